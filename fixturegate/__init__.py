@@ -1,0 +1,1 @@
+"""Review recorded LLM conversations and eval contracts. Knows no terminal and no GitHub."""

@@ -1,0 +1,23 @@
+"""The `input` rules: a file of ours must be readable."""
+
+from __future__ import annotations
+
+from ..document import Document
+from ..findings import Finding, Severity
+
+
+def check(document: Document) -> list[Finding]:
+    if error := document.error:
+        severity: Severity = "warning" if error.rule == "input/lfs-pointer" else "error"
+        finding = document.finding(error.rule, error.message, error.remedy)
+        return [finding._replace(line=error.line, column=error.column, severity=severity)]
+    if document.kind == "recording" and document.recording is None:
+        return [
+            document.finding(
+                "input/unknown-format",
+                "the settings call this a recording, but its format is not one that we read",
+                "Any change to it will need a verdict, with no diff to go by.",
+                severity="warning",
+            )
+        ]
+    return []

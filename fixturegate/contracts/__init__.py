@@ -1,0 +1,1 @@
+"""Contracts: scorers in tiers, the audit, exports."""

@@ -1,0 +1,1 @@
+"""One module for each eval runner that contracts are exported to."""

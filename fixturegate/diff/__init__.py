@@ -1,0 +1,1 @@
+"""Align, classify, decide: what changed, as data."""

@@ -1,0 +1,83 @@
+"""A review as data."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+from ..model import Json, Kind
+
+Status = Literal["behaviour", "noise", "cosmetic", "added", "removed", "unreadable"]
+Question = Literal[
+    "behaviour", "removal", "weakened", "contract", "unreadable", "settings", "secret"
+]
+"""What a decision asks, which picks its boxes. `contract` is one tightened or rewritten."""
+
+MODEL_KINDS = ("error", "call", "arguments", "order", "stop", "wording", "thinking")
+TEAM_KINDS = ("model", "prompt", "tools", "params", "result")
+CONTRACT_KINDS = ("weakened", "rewritten", "tightened")
+
+
+class Change(NamedTuple):
+    kind: str
+    action: Literal["added", "removed", "changed"]
+    path: str
+    """The field, such as `unit` in a call's arguments or `budgets.max_cost_usd` in a contract."""
+    before: Json = None
+    after: Json = None
+    tool: str = ""
+    conversation: int = 0
+    """Which of the file's conversations, from 0."""
+    turn: int = 0
+    """From 1, on the new side unless the turn was removed. 0 is outside the turns."""
+
+
+class Line(NamedTuple):
+    """One line of a displayed diff. Its text is the user's: escape it for where it goes."""
+
+    sign: Literal[" ", "-", "+", "!"]
+    """`!` is changed prose, in which `[-old-]` and `{+new+}` mark the words."""
+    text: str
+
+
+class FileDiff(NamedTuple):
+    path: str
+    kind: Kind
+    status: Status
+    old_path: str = ""
+    """Set for a rename."""
+    kinds: Sequence[str] = ()
+    changes: Sequence[Change] = ()
+    lines: Sequence[Line] = ()
+    """The changes with their context; a transcript for an added or removed file."""
+    reason: str = ""
+    """Why the file is unreadable, removed or cosmetic."""
+    noise: Sequence[tuple[str, int]] = ()
+    """Which fields churned, and how often."""
+    digest: str = ""
+    """Of the path and both sides, normalised but not masked."""
+
+
+class Decision(NamedTuple):
+    """One question with one set of boxes."""
+
+    key: str
+    question: Question
+    title: str
+    """What happened, in our words; tool names in it are the user's text."""
+    files: Sequence[FileDiff]
+    lines: Sequence[Line] = ()
+    """Shown in place of the files' lines: a shared change, a settings diff, an old secret."""
+
+
+class Review(NamedTuple):
+    """Everything in it is masked."""
+
+    files: Sequence[FileDiff]
+    decisions: Sequence[Decision]
+    warnings: Sequence[str] = ()
+    """Called out at the top."""
+    revert: str = ""
+    """The command that drops the noise-only changes."""
+    noise_fails: bool = False
+    """Whether a recorder bug closes the gate."""

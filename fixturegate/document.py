@@ -1,0 +1,124 @@
+"""One data file: its text, its parsed value and what kind of file it is."""
+
+from __future__ import annotations
+
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from .errors import InputError
+from .findings import Finding, Severity, fingerprint
+from .model import Json, Kind, Pointer
+from .recognise import kind_of_broken, own_kind
+from .syntax import json_text
+from .syntax.text import decode_text
+
+if TYPE_CHECKING:
+    from .read.recording import Recording
+    from .syntax.positions import Positions
+
+Syntax = Literal["json", "jsonl", "yaml", "text"]
+
+_SYNTAXES: dict[str, Syntax] = {
+    "json": "json",
+    "har": "json",
+    "traj": "json",
+    "jsonl": "jsonl",
+    "ndjson": "jsonl",
+    "yaml": "yaml",
+    "yml": "yaml",
+}
+_LFS_POINTER = b"version https://git-lfs.github.com/spec/"
+
+
+def syntax_of(path: str) -> Syntax:
+    """Going by the extension, less any `.gz`. A `text` file is never parsed."""
+    return _SYNTAXES.get(path.lower().removesuffix(".gz").rpartition(".")[2], "text")
+
+
+class Document:
+    """Bad input does not raise: it sets `error`, and `value` is then None."""
+
+    def __init__(self, path: str, data: bytes | InputError, forced_kind: Kind | None = None):
+        self.path = path
+        self.data = data if isinstance(data, bytes) else b""
+        self.forced_kind = forced_kind
+        self.syntax = syntax_of(path)
+        self.text = ""
+        self.value: Json = None
+        self.error = None if isinstance(data, bytes) else data
+        if self.error is None:
+            try:
+                self._parse()
+            except InputError as error:
+                self.error = error
+
+    def _parse(self) -> None:
+        data = self.data
+        if data.startswith(_LFS_POINTER):
+            message = "this is a Git LFS pointer, not the content"
+            raise InputError("input/lfs-pointer", message, "Run `git lfs pull`.")
+        if self.path.lower().endswith(".gz"):
+            from .syntax.compression import decompress
+
+            data = decompress(data, "gzip")
+        try:
+            self.text = decode_text(data)
+        except InputError:
+            # Enough to recognise the file and to scan it.
+            self.text = data.decode(errors="replace")
+            raise
+        if self.syntax == "text" and self.forced_kind:
+            self.syntax = "json" if self.text.lstrip().startswith(("{", "[")) else "yaml"
+        if self.syntax == "json":
+            self.value = json_text.loads(self.text)
+        elif self.syntax == "jsonl":
+            self.value = json_text.loads_lines(self.text)
+        elif self.syntax == "yaml":
+            from .syntax import yaml_text
+
+            self.value = yaml_text.loads(self.text)
+
+    @cached_property
+    def kind(self) -> Kind:
+        if self.forced_kind:
+            return self.forced_kind
+        if self.error:
+            return (self.syntax != "text" and kind_of_broken(self.text)) or "other"
+        if kind := own_kind(self.value):
+            return kind
+        return "recording" if self.recording and self.recording.has_model_traffic else "other"
+
+    @cached_property
+    def recording(self) -> Recording | None:
+        """The content of any cassette or message dump, with or without a model call."""
+        if self.value is None or own_kind(self.value):
+            return None
+        from .read import open_recording
+
+        return open_recording(self.value)
+
+    @cached_property
+    def positions(self) -> Positions:
+        from .syntax.positions import Positions, json_tokens, yaml_tokens
+
+        if self.error or self.syntax == "text":
+            return Positions(self.text, [])
+        tokens = yaml_tokens if self.syntax == "yaml" else json_tokens
+        return Positions(self.text, tokens(self.text), as_list=self.syntax == "jsonl")
+
+    def finding(
+        self,
+        rule: str,
+        message: str,
+        remedy: str,
+        at: Pointer | int = (),
+        severity: Severity = "error",
+        identity: str | None = None,
+    ) -> Finding:
+        """A finding at a value or an offset in `text`. `identity` tells it from others here."""
+        line, column = 1, 1
+        if at:
+            offset = at if isinstance(at, int) else self.positions.offset(at)
+            line, column = self.positions.at_offset(offset)
+        mark = fingerprint(self.path, rule, message if identity is None else identity)
+        return Finding(self.path, line, column, rule, severity, message, remedy, mark)

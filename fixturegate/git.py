@@ -1,0 +1,142 @@
+"""Commits and the index, read from git's objects without a checkout."""
+
+from __future__ import annotations
+
+import os
+import posixpath
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from types import TracebackType
+
+from .document import syntax_of
+from .errors import FixturegateError, InputError, UsageError
+from .limits import MAX_BYTES, too_large
+from .trees import PathPair
+
+_SYMLINK, _SUBMODULE = "120000", "160000"
+_MAX_LINKS = 8
+
+
+class Repository:
+    """A checkout or a bare repository. Use it in a `with`, which ends git's helper processes."""
+
+    def __init__(self, folder: str, environment: Mapping[str, str] | None = None):
+        import git
+
+        # `Repo` would read GIT_DIR and the like itself; plain commands leave that to git.
+        self._git = git.Git(folder)
+        self._git.update_environment(**(environment or {}))
+
+    def __enter__(self) -> Repository:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._git.clear_cache()
+
+    def run(self, *arguments: str) -> str:
+        """Run git and return its output. Raises `FixturegateError`."""
+        status, output, complaint = self._git.execute(
+            ["git", *arguments], with_extended_output=True, with_exceptions=False
+        )
+        if status:
+            raise FixturegateError(f"git {arguments[0]} failed: {complaint}")
+        return str(output)
+
+    def find_commit(self, revision: str) -> str | None:
+        try:
+            return self.run("rev-parse", "--verify", "--end-of-options", f"{revision}^{{commit}}")
+        except FixturegateError:
+            return None
+
+    def commit(self, revision: str) -> str:
+        if (commit := self.find_commit(revision)) is None:
+            raise UsageError(f"{revision}: no such file or revision")
+        return commit
+
+    def head_or_empty_tree(self) -> str:
+        """Before the first commit there is no HEAD to compare with."""
+        return self.find_commit("HEAD") or self.run("hash-object", "-t", "tree", os.devnull)
+
+    def merge_base(self, left: str, right: str) -> str:
+        try:
+            return self.run("merge-base", left, right)
+        except FixturegateError:
+            message = "the two revisions share no history; in a shallow clone, fetch more of it"
+            raise FixturegateError(message) from None
+
+    def tree(self, commit: str) -> GitTree:
+        return GitTree(self, commit)
+
+    def index(self) -> GitTree:
+        return GitTree(self, None)
+
+    def changed_paths(self, *selection: str) -> list[PathPair]:
+        """What `git diff` lists for a selection such as (base, head) or ("--cached", base)."""
+        options = ("--name-status", "-z", "--find-renames", "--no-relative", "--no-ext-diff")
+        fields = iter(self.run("diff", *options, *selection, "--").split("\0")[:-1])
+        pairs = []
+        for status in fields:
+            path = next(fields)
+            if status[0] == "R":
+                pairs.append(PathPair(path, next(fields)))
+            else:
+                pairs.append(PathPair("" if status == "A" else path, "" if status == "D" else path))
+        return list(dict.fromkeys(pairs))
+
+    def blob(self, object_id: str) -> bytes:
+        """Raises `InputError` past the size limit."""
+        _, _, size, stream = self._git.stream_object_data(object_id)
+        if size > MAX_BYTES:
+            while stream.read(2**20):
+                pass
+            raise too_large("the file")
+        return stream.read(size)
+
+
+class GitTree:
+    """The files of a commit or of the index."""
+
+    def __init__(self, repository: Repository, commit: str | None):
+        self._repository = repository
+        self._commit = commit
+
+    @cached_property
+    def _entries(self) -> dict[str, tuple[str, str]]:
+        if self._commit is None:
+            listing, id_column = self._repository.run("ls-files", "--stage", "-z"), 1
+        else:
+            listing = self._repository.run("ls-tree", "-r", "-z", "--full-tree", self._commit)
+            id_column = 2
+        entries = {}
+        for row in listing.split("\0")[:-1]:
+            details, _, path = row.partition("\t")
+            columns = details.split()
+            if columns[0] != _SUBMODULE:
+                entries[path] = columns[0], columns[id_column]
+        return entries
+
+    def paths(self) -> Sequence[str]:
+        return list(self._entries)
+
+    def content_id(self, path: str) -> str:
+        return self._entries[path][1] if path in self._entries else ""
+
+    def read(self, path: str) -> bytes | None:
+        """A link is followed only to another data file, whose own changes are reviewed."""
+        if path not in self._entries:
+            return None
+        for _ in range(_MAX_LINKS):
+            mode, object_id = self._entries[path]
+            data = self._repository.blob(object_id)
+            if mode != _SYMLINK:
+                return data
+            path = posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(data)))
+            if path not in self._entries or syntax_of(path) == "text":
+                break
+        raise InputError(
+            "input/symlink",
+            "this is a symbolic link to something other than a data file in the repository",
+            "Commit the file itself.",
+        )

@@ -1,0 +1,25 @@
+"""How much input is read before it is refused."""
+
+from .errors import InputError
+
+MAX_BYTES = 50 * 1024 * 1024
+"""For a file, for anything decompressed, and for YAML once its aliases are expanded."""
+
+MAX_DEPTH = 100
+MAX_YAML_NODES = 2_000_000
+
+
+def too_large(what: str) -> InputError:
+    return InputError(
+        "input/too-large",
+        f"{what} is larger than the limit of {MAX_BYTES // 2**20} MiB",
+        "Split the recording, or keep large media out of it.",
+    )
+
+
+def too_deep() -> InputError:
+    return InputError(
+        "input/too-deep",
+        f"values are nested more than {MAX_DEPTH} deep",
+        "Flatten the data, or store the deep part as a string.",
+    )

@@ -1,0 +1,52 @@
+"""A tree of files together with the settings that apply to it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from .document import Document, syntax_of
+from .errors import InputError
+from .settings import Settings, load_settings
+from .trees import Tree
+
+if TYPE_CHECKING:
+    from .scan import Masker
+
+
+class Project:
+    def __init__(self, tree: Tree, settings: Settings | None = None):
+        self.tree = tree
+        self.settings = load_settings(tree) if settings is None else settings
+
+    @cached_property
+    def masker(self) -> Masker:
+        from .scan import Masker
+
+        return Masker(self.settings)
+
+    def may_be_ours(self, path: str) -> bool:
+        """Going by the path alone."""
+        return syntax_of(path) != "text" or self.settings.forced_kind(path) is not None
+
+    def document(self, path: str) -> Document | None:
+        """Read and parse afresh; None when there is no such file."""
+        data: bytes | InputError | None
+        try:
+            data = self.tree.read(path)
+        except InputError as error:
+            data = error
+        return None if data is None else Document(path, data, self.settings.forced_kind(path))
+
+    def documents_mentioning(self, *words: str) -> Iterator[Document]:
+        """The data files, not excluded, that have one of the words. Only those are parsed."""
+        needles = [word.encode(codec) for word in words for codec in ("utf-8", "utf-16-le")]
+        for path in self.tree.paths():
+            if self.may_be_ours(path) and not self.settings.excludes(path):
+                try:
+                    data = self.tree.read(path)
+                except InputError:
+                    continue
+                if data and any(needle in data for needle in needles):
+                    yield Document(path, data, self.settings.forced_kind(path))

@@ -1,0 +1,33 @@
+"""One request and its response, decoded, whichever recorder stored them."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..model import Json, Pointer
+
+
+class Stream(NamedTuple):
+    """A streamed body: the payload of each event, parsed where it is JSON."""
+
+    events: list[Json]
+
+
+class Message(NamedTuple):
+    headers: dict[str, list[str]]
+    """Names are in lower case."""
+    body: Json | Stream | str | bytes
+    """With every encoding undone. `bytes` only for what is not text, such as an image."""
+    pointer: Pointer
+    """Where the body stands in the document."""
+    problem: str = ""
+    """Why the body could not be decoded; `body` is then as the recorder stored it."""
+
+
+class Exchange(NamedTuple):
+    method: str
+    url: str
+    status: int
+    request: Message
+    response: Message
+    pointer: Pointer

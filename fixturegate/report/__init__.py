@@ -1,0 +1,1 @@
+"""Findings and reviews as text, Markdown, JSON, SARIF and HTML."""

@@ -1,0 +1,33 @@
+"""Users' text stays text, wherever it is printed."""
+
+from __future__ import annotations
+
+import re
+
+# Controls, line separators, direction overrides, invisible characters and lone surrogates.
+_HIDDEN = (
+    r"[\x00-\x1f\x7f-\x9f\u00ad\u200b\u200e\u200f\u2028-\u202e\u2060-\u2069\ud800-\udfff\ufeff]"
+)
+_NAMED = {"\n": "\\n", "\r": "\\r", "\t": "\\t"}
+_COLOURS = {"red": 31, "green": 32, "yellow": 33, "cyan": 36, "bold": 1, "dim": 2}
+
+
+def visible(text: str) -> str:
+    """One line, which holds no escape code and no command for a CI runner."""
+    if not text.isprintable():
+        text = re.sub(_HIDDEN, lambda m: _NAMED.get(m[0]) or f"\\u{ord(m[0]):04x}", text)
+    if text.lstrip().startswith("::"):
+        text = text.replace("::", ":\\u003a", 1)
+    return text.replace("##[", "##\\u005b")
+
+
+def visible_lines(text: str) -> str:
+    return "\n".join(map(visible, text.split("\n")))
+
+
+def paint(text: str, style: str, colour: bool) -> str:
+    return f"\x1b[{_COLOURS[style]}m{text}\x1b[0m" if colour and text else text
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

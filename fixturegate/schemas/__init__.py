@@ -1,0 +1,49 @@
+"""Our JSON Schemas, which editors can use too, and validation against any schema."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Callable
+from functools import cache
+from typing import Literal, NamedTuple
+
+from ..model import Json, JsonObject, Pointer
+
+
+class Violation(NamedTuple):
+    pointer: Pointer
+    """For a missing or unknown field, the last step is its name."""
+    kind: Literal["missing", "unknown", "invalid"]
+    message: str
+    expected: str
+    """The schema's description of what belongs there, if it has one."""
+
+
+@cache
+def schema(name: str) -> JsonObject:
+    with open(os.path.join(os.path.dirname(__file__), f"{name}.schema.json"), "rb") as file:
+        loaded: JsonObject = json.load(file)
+    return loaded
+
+
+@cache
+def _compiled(name: str) -> Callable[[Json], object]:
+    import fastjsonschema
+
+    validator: Callable[[Json], object] = fastjsonschema.compile(
+        schema(name), use_default=False, detailed_exceptions=False
+    )
+    return validator
+
+
+def violations(name: str, value: Json) -> list[Violation]:
+    """Everything wrong with a value under one of our schemas."""
+    try:
+        _compiled(name)(value)
+    except ValueError:
+        # jsonschema is many times slower, so it only explains.
+        from .explain import explain
+
+        return explain(schema(name), value)
+    return []

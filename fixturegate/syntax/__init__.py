@@ -1,0 +1,1 @@
+"""Bytes and text to plain data and back, with positions and limits."""

@@ -1,0 +1,163 @@
+"""JSON that loses nothing: numbers keep their spelling and strings their lone surrogates."""
+
+from __future__ import annotations
+
+import json
+import re
+
+import orjson
+
+from ..errors import InputError
+from ..limits import MAX_DEPTH, too_deep
+from ..model import Json
+
+_NEGATIVE_ZERO = re.compile(r"-0(?![.\deE])")
+_ORJSON_MAX_DEPTH = 254
+_CAUSES = (
+    (r"(?:<{7}|={7}|>{7})", "a merge conflict marker", "Resolve the conflict."),
+    (r"(?://|/\*|#)", "a comment, which JSON does not allow", "Remove the comment."),
+    (r"['‘’“”]", "a quote that is not a plain double quote", 'Use ".'),
+    (r"\Z", "the file ends too early", "Restore it or record it again."),
+)
+
+
+class SpeltFloat(float):
+    """A number that Python would write differently from the file, such as `1.10` or `1e5`."""
+
+    __slots__ = ("spelling",)
+    spelling: str
+
+
+def _parse_float(spelling: str) -> float:
+    number = float(spelling)
+    if "e" not in spelling and repr(number) == spelling:
+        return number
+    spelt = SpeltFloat(number)
+    spelt.spelling = spelling
+    return spelt
+
+
+def _parse_int(spelling: str) -> float:
+    return _parse_float(spelling) if spelling == "-0" else int(spelling)
+
+
+_DECODER = json.JSONDecoder(parse_float=_parse_float, parse_constant=_parse_float)
+_NEGATIVE_ZERO_DECODER = json.JSONDecoder(
+    parse_float=_parse_float, parse_constant=_parse_float, parse_int=_parse_int
+)
+
+
+def loads(text: str) -> Json:
+    """Parse JSON, and Python's `NaN` and `Infinity`. Raises `InputError`."""
+    # A hook for integers is slow, and only `-0` needs one.
+    decoder = _NEGATIVE_ZERO_DECODER if _NEGATIVE_ZERO.search(text) else _DECODER
+    try:
+        value = decoder.decode(text)
+    except json.JSONDecodeError as error:
+        raise _syntax_error(error) from None
+    except RecursionError:
+        raise too_deep() from None
+    except ValueError:
+        raise InputError(
+            "input/syntax", "an integer has thousands of digits", "Store it as a string."
+        ) from None
+    if len(text) > 2 * MAX_DEPTH:
+        _check_depth(value)
+    return value
+
+
+def loads_lines(text: str) -> list[Json]:
+    """Parse JSON Lines, skipping blank lines. Raises `InputError`."""
+    values = []
+    for number, line in enumerate(text.split("\n"), start=1):
+        if line.strip():
+            try:
+                values.append(loads(line))
+            except InputError as error:
+                error.line = number
+                raise
+    return values
+
+
+def _check_depth(value: Json) -> None:
+    """Refuse deep nesting, with orjson's own limit standing in for a slow walk in Python."""
+    padded = value
+    for _ in range(_ORJSON_MAX_DEPTH - MAX_DEPTH):
+        padded = [padded]
+    try:
+        orjson.dumps(padded, default=float)
+    except orjson.JSONEncodeError:
+        level = [value]
+        for _ in range(MAX_DEPTH + 1):
+            nested = [item for item in level if isinstance(item, dict | list)]
+            level = [v for item in nested for v in (item.values() if type(item) is dict else item)]
+        if nested:
+            raise too_deep() from None
+
+
+def _syntax_error(error: json.JSONDecodeError) -> InputError:
+    rest = error.doc[error.pos : error.pos + 200].lstrip()
+    before = error.doc[: error.pos].rstrip()
+    cause = error.msg.removesuffix(" at").removesuffix(" starting")
+    cause, remedy = cause[0].lower() + cause[1:], "Correct the syntax."
+    position = error.pos
+    if before.endswith(",") and rest.startswith(("]", "}")):
+        cause, remedy, position = "a trailing comma", "Remove the comma.", len(before) - 1
+    elif "trailing comma" in cause:
+        cause, remedy = "a trailing comma", "Remove the comma."
+    else:
+        cause, remedy = next(
+            ((what, how) for start, what, how in _CAUSES if re.match(start, rest)), (cause, remedy)
+        )
+    line, column = line_and_column(error.doc, position)
+    return InputError("input/syntax", f"not valid JSON: {cause}", remedy, line, column)
+
+
+def line_and_column(text: str, offset: int) -> tuple[int, int]:
+    """Both count from one."""
+    return text.count("\n", 0, offset) + 1, offset - text.rfind("\n", 0, offset)
+
+
+def _encode_other(value: object) -> object:
+    if isinstance(value, SpeltFloat):
+        return orjson.Fragment(value.spelling)
+    if isinstance(value, bytes):
+        return {"hex": value.hex()}
+    raise TypeError(f"{type(value).__name__} is not JSON")
+
+
+def dumps(value: Json, *, indent: bool = False, sort: bool = False) -> bytes:
+    """Write UTF-8 JSON: compact, or indented by two with one value a line."""
+    option = (orjson.OPT_INDENT_2 if indent else 0) | (orjson.OPT_SORT_KEYS if sort else 0)
+    try:
+        return orjson.dumps(value, default=_encode_other, option=option)
+    except orjson.JSONEncodeError:
+        return _dumps_unusual(value, option)
+
+
+def _dumps_unusual(value: Json, option: int) -> bytes:
+    """Write integers beyond 64 bits and lone surrogates, which orjson refuses."""
+    # A noncharacter stands for a surrogate's `\u`. Doubling keeps any that the text has itself.
+    stand_in = "\uffff"
+
+    def writable(item: Json) -> Json:
+        if isinstance(item, str):
+            doubled = item.replace(stand_in, stand_in * 2)
+            return re.sub(r"[\ud800-\udfff]", lambda m: f"{stand_in}{ord(m[0]):x}", doubled)
+        if isinstance(item, dict):
+            return {writable(key): writable(inner) for key, inner in item.items()}
+        if isinstance(item, list | tuple):
+            return [writable(inner) for inner in item]
+        return orjson.Fragment(str(item)) if type(item) is int else item
+
+    text = orjson.dumps(writable(value), default=_encode_other, option=option).decode()
+    return re.sub(f"{stand_in}({stand_in})?", lambda m: m[1] or "\\u", text).encode()
+
+
+def identity(value: Json) -> bytes:
+    """Equal only for the same data. Unlike `==`, this tells `true`, `1` and `1.0` apart."""
+    return dumps(value, sort=True)
+
+
+def same(left: Json, right: Json) -> bool:
+    return identity(left) == identity(right)

@@ -1,0 +1,93 @@
+"""Where each value of a document stands in its text. Only findings need this, so it runs late."""
+
+from __future__ import annotations
+
+import json
+import re
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from typing import Literal
+
+from ..model import Pointer
+
+Token = tuple[Literal["{", "[", "end", "scalar"], int, str]
+"""What it is, its offset, and a scalar's text."""
+
+_JSON_TOKEN = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"|[\[\]{}]|[^\s\[\]{},:"]+'
+
+
+def json_tokens(text: str) -> Iterator[Token]:
+    for match in re.finditer(_JSON_TOKEN, text):
+        token = match[0]
+        if token[0] == '"':
+            yield "scalar", match.start(), json.loads(token) if "\\" in token else token[1:-1]
+        elif token in ("]", "}"):
+            yield "end", match.start(), ""
+        else:
+            yield "{" if token == "{" else "[" if token == "[" else "scalar", match.start(), ""
+
+
+def yaml_tokens(text: str) -> Iterator[Token]:
+    import yaml
+
+    from .yaml_text import events
+
+    for event in events(text):
+        offset = event.start_mark.index if event.start_mark else 0
+        if isinstance(event, yaml.CollectionStartEvent):
+            yield "{" if isinstance(event, yaml.MappingStartEvent) else "[", offset, ""
+        elif isinstance(event, yaml.CollectionEndEvent):
+            yield "end", offset, ""
+        elif isinstance(event, yaml.NodeEvent):
+            yield "scalar", offset, getattr(event, "value", "*")
+
+
+class _Node:
+    __slots__ = ("children", "is_object", "key", "offset")
+
+    def __init__(self, offset: int, is_object: bool):
+        self.offset = offset
+        self.is_object = is_object
+        self.key: tuple[str, int] | None = None  # The key that awaits its value.
+        self.children: dict[str | int, _Node | int] = {}
+
+
+class Positions:
+    """An index from pointers to lines and columns. An object's member stands at its key."""
+
+    def __init__(self, text: str, tokens: Iterable[Token], *, as_list: bool = False):
+        self._line_starts = [0, *(match.end() for match in re.finditer("\n", text))]
+        self.duplicate_keys: list[tuple[str, int, int]] = []
+        top = _Node(0, is_object=False)
+        open_nodes = [top]
+        for kind, offset, content in tokens:
+            parent = open_nodes[-1]
+            if kind == "end":
+                open_nodes.pop()
+                continue
+            if parent.is_object and parent.key is None and kind == "scalar":
+                parent.key = content, offset
+                if content in parent.children:
+                    self.duplicate_keys.append((content, *self.at_offset(offset)))
+                continue
+            step, offset = parent.key or (len(parent.children), offset)
+            parent.key = None
+            if kind == "scalar":
+                parent.children[step] = offset
+            else:
+                parent.children[step] = node = _Node(offset, kind == "{")
+                open_nodes.append(node)
+        self._top = top if as_list or len(top.children) != 1 else top.children[0]
+
+    def at_offset(self, offset: int) -> tuple[int, int]:
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1] + 1
+
+    def offset(self, pointer: Pointer) -> int:
+        """Of the value, or of its nearest ancestor that the text spells out."""
+        node = self._top
+        for step in pointer:
+            if isinstance(node, int) or step not in node.children:
+                break
+            node = node.children[step]
+        return node if isinstance(node, int) else node.offset

@@ -1,0 +1,16 @@
+"""Bytes to text."""
+
+import json
+
+from ..errors import InputError
+
+
+def decode_text(data: bytes) -> str:
+    """Read UTF-8, or UTF-16 and UTF-32 as JSON detects them; a byte-order mark is dropped."""
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        column = error.start - data.rfind(b"\n", 0, error.start)
+        message = f"not valid {error.encoding.upper()}"
+        raise InputError("input/encoding", message, "Save it as UTF-8.", line, column) from None

@@ -1,0 +1,139 @@
+"""YAML as plain data. Tags are never constructed; binary scalars become `bytes`."""
+
+from __future__ import annotations
+
+import re
+from array import array
+from collections.abc import Iterator
+from itertools import accumulate
+
+import ryaml
+import yaml
+
+from ..errors import InputError
+from ..limits import MAX_BYTES, MAX_DEPTH, MAX_YAML_NODES, too_deep, too_large
+from ..model import Json
+
+_BRACKET_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
+_NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
+_PLAIN_SCALARS = frozenset({int, bool, type(None)})
+
+
+class _DataLoader(yaml.CSafeLoader):
+    """Reads any tagged node as its content."""
+
+    def construct_content(self, node: yaml.Node) -> Json:
+        if isinstance(node, yaml.MappingNode):
+            return self.construct_mapping(node, deep=True)
+        if isinstance(node, yaml.SequenceNode):
+            return self.construct_sequence(node, deep=True)
+        # `!!python/name:module.Class ''` has its content in the tag.
+        return node.value or node.tag.partition("python/name:")[2]
+
+
+_DataLoader.add_constructor("!binary", lambda loader, node: loader.construct_yaml_binary(node))
+_DataLoader.add_constructor("tag:yaml.org,2002:timestamp", _DataLoader.construct_content)
+_DataLoader.add_multi_constructor("", lambda loader, _, node: loader.construct_content(node))
+
+
+def loads(text: str) -> Json:
+    """Parse YAML; several documents give a list. Raises `InputError`."""
+    steps = array("b", text.encode().translate(_BRACKET_STEPS, _NOT_BRACKETS))
+    if max(accumulate(steps), default=0) > 10 * MAX_DEPTH:
+        # Perhaps only brackets in strings, but parsing deep flow style takes quadratic time.
+        documents = _load_carefully(text)
+    else:
+        try:
+            documents = ryaml.loads_all(_with_ruby_tags(text))
+        except (ValueError, AttributeError):
+            documents = _load_carefully(text)
+    return _plain(documents[0] if len(documents) == 1 else documents)
+
+
+def _with_ruby_tags(text: str) -> str:
+    """Ruby writes `!binary` for `!!binary`; a directive makes them the same tag."""
+    return "%TAG ! tag:yaml.org,2002:\n" + text if text.startswith("---") else text
+
+
+def events(text: str) -> Iterator[yaml.Event]:
+    """PyYAML's events, which have positions. Raises `InputError`."""
+    depth = 0
+    try:
+        for event in yaml.parse(text, _DataLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH:
+                raise too_deep()
+            yield event
+    except yaml.YAMLError as error:
+        raise _syntax_error(error, text) from None
+
+
+def _load_carefully(text: str) -> list[Json]:
+    """The slower parser, which reads unknown tags and says where an error is."""
+    if sum(1 for _ in events(text)) > 2 * MAX_YAML_NODES:
+        raise _too_many_nodes()
+    try:
+        return list(yaml.load_all(text, _DataLoader))
+    except (yaml.YAMLError, ValueError, KeyError) as error:
+        raise _syntax_error(error, text) from None
+
+
+def _syntax_error(error: Exception, text: str) -> InputError:
+    if marker := re.search(r"^<{7} ", text, re.MULTILINE):
+        line = text.count("\n", 0, marker.start()) + 1
+        message = "not valid YAML: a merge conflict marker"
+        return InputError("input/syntax", message, "Resolve the conflict.", line)
+    cause, remedy, line, column = "a value does not fit its tag", "Correct the syntax.", 1, 1
+    if isinstance(error, yaml.MarkedYAMLError) and error.problem_mark:
+        cause = str(error.problem)
+        line, column = error.problem_mark.line + 1, error.problem_mark.column + 1
+        if text.startswith("\t", error.problem_mark.index):
+            cause, remedy = "a tab used as indentation", "Indent with spaces."
+    elif isinstance(error, yaml.reader.ReaderError):
+        cause = "a control character"
+        line = text.encode().count(b"\n", 0, error.position) + 1
+    return InputError("input/syntax", f"not valid YAML: {cause}", remedy, line, column)
+
+
+def _too_many_nodes() -> InputError:
+    return InputError(
+        "input/too-large",
+        f"the YAML has more than {MAX_YAML_NODES:,} values, counting what its aliases repeat",
+        "Split the file, or use fewer aliases.",
+    )
+
+
+def _plain(document: Json) -> Json:
+    """Copy with aliases expanded, and with dates, keys and infinities as strings."""
+    nodes = size = 0
+
+    def copy(value: Json, depth: int) -> Json:
+        nonlocal nodes, size
+        kind = type(value)
+        if kind is str or kind is bytes:
+            size += len(value)
+            return value
+        if kind in _PLAIN_SCALARS or (kind is float and value - value == 0):
+            return value
+        if kind not in (dict, list, tuple, set):
+            return value.isoformat() if hasattr(value, "isoformat") else str(value)
+        nodes += len(value)
+        if nodes > MAX_YAML_NODES:
+            raise _too_many_nodes()
+        if depth > MAX_DEPTH:
+            raise too_deep()
+        depth += 1
+        if kind is dict:
+            return {k if type(k) is str else key_text(k): copy(v, depth) for k, v in value.items()}
+        return [copy(item, depth) for item in (sorted(value, key=str) if kind is set else value)]
+
+    plain = copy(document, 1)
+    if size > MAX_BYTES:
+        raise too_large("the YAML with its aliases expanded")
+    return plain
+
+
+def key_text(key: object) -> str:
+    """A key that YAML read as a number, boolean or null, as JSON would spell it."""
+    return "null" if key is None else str(key).lower() if isinstance(key, bool) else str(key)

@@ -1,0 +1,1 @@
+"""Fixtures in your tests: load, vary, replay and record."""

@@ -1,0 +1,74 @@
+"""The `fixturegate` command: dispatch, and the one place where errors become exit codes."""
+
+from __future__ import annotations
+
+import argparse
+import gc
+import os
+import sys
+from importlib import import_module
+
+from fixturegate.errors import FixturegateError, UsageError
+
+from . import terminal
+
+# A command's module has `configure(parser)` and `run(options) -> int`. Only the one is imported.
+COMMANDS = {
+    "check": ("check", "check format, structure, contracts, secrets and personal data"),
+    "diff": ("diff", "review what changed, between two files or in git"),
+    "show": ("show", "print a conversation or recording as a transcript"),
+    "log": ("log", "list a fixture's behaviour changes, with their verdicts"),
+    "init": ("init", "add the hook and the workflows to this repository"),
+    "import": ("importing", "turn a recording into canonical conversations"),
+    "redact": ("redact", "replace personal data with stable pseudonyms"),
+    "allow": ("allow", "record a finding as a false alarm"),
+    "audit": ("audit", "show contract coverage, owners and overdue reviews"),
+    "export": ("export", "write contracts for promptfoo, Braintrust, LangSmith or Ragas"),
+    "promote": ("promote", "turn a trace into a conversation and a draft contract"),
+}
+
+
+def _run(arguments: list[str]) -> int:
+    if not arguments or arguments[0] not in COMMANDS:
+        return _run_without_command(arguments)
+    module_name, summary = COMMANDS[arguments[0]]
+    command = import_module(f".{module_name}", __package__)
+    parser = argparse.ArgumentParser(f"fixturegate {arguments[0]}", description=summary)
+    command.configure(parser)
+    exit_code: int = command.run(parser.parse_intermixed_args(arguments[1:]))
+    return exit_code
+
+
+def _run_without_command(arguments: list[str]) -> int:
+    from importlib.metadata import version
+
+    parser = argparse.ArgumentParser(
+        "fixturegate", description="Make recorded LLM conversations reviewable."
+    )
+    parser.add_argument("--version", action="version", version=version("fixturegate"))
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name, (_, summary) in COMMANDS.items():
+        commands.add_parser(name, help=summary)
+    parser.parse_args(arguments)
+    parser.print_help(sys.stderr)
+    return 2
+
+
+def main() -> int:
+    # Parsed fixtures are millions of objects without cycles; collecting them is wasted time.
+    gc.set_threshold(1_000_000)
+    try:
+        return _run(sys.argv[1:])
+    except FixturegateError as error:
+        terminal.complain(str(error))
+        return 2 if isinstance(error, UsageError) else 1
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 141
+    except Exception as error:
+        from fixturegate.errors import describe_crash
+
+        terminal.complain(describe_crash(error))
+        return 3

@@ -1,0 +1,39 @@
+"""Standard output and standard error."""
+
+from __future__ import annotations
+
+import os
+import sys
+from typing import TextIO
+
+from fixturegate.report.safe_text import visible_lines
+
+
+def wants_colour(choice: str = "auto") -> bool:
+    if choice != "auto":
+        return choice == "always"
+    return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.getenv("TERM") != "dumb"
+
+
+def _write(stream: TextIO, text: str) -> None:
+    # UTF-8 whatever the locale, so that no character can make a report fail.
+    stream.flush()
+    stream.buffer.write(text.encode(errors="backslashreplace"))
+    stream.buffer.flush()
+
+
+def emit(report: str) -> None:
+    """Print what a renderer in `fixturegate.report` made: it is masked and escaped already."""
+    _write(sys.stdout, report)
+
+
+def say(message: str) -> None:
+    """Print a command's own words. Mask any fixture text in them first."""
+    emit(visible_lines(message) + "\n")
+
+
+def complain(message: str) -> None:
+    from fixturegate.scan import Masker
+    from fixturegate.settings import Settings
+
+    _write(sys.stderr, f"fixturegate: {visible_lines(Masker(Settings()).mask(message))}\n")

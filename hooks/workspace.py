@@ -1,0 +1,52 @@
+"""The project in the current folder, and the files that a command was given."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+
+from fixturegate.document import Document
+from fixturegate.errors import FixturegateError, UsageError
+from fixturegate.project import Project
+from fixturegate.trees import WorkingTree
+
+
+class Workspace(Project):
+    tree: WorkingTree
+
+    def __init__(self) -> None:
+        super().__init__(WorkingTree())
+
+    def paths(self, arguments: Sequence[str]) -> list[str]:
+        """The files named, and those in the folders named. None named means every tracked file."""
+        if not arguments:
+            return list(self.tree.paths())
+        paths = []
+        for argument in arguments:
+            if os.path.isdir(argument):
+                paths += self.tree.walk(self.tree.relative(argument))
+            elif os.path.lexists(argument):
+                paths.append(self.tree.relative(argument))
+            else:
+                raise UsageError(f"{argument}: no such file")
+        return list(dict.fromkeys(paths))
+
+    def named_document(self, argument: str) -> Document:
+        document = self.document(self.tree.relative(argument))
+        if document is None:
+            raise UsageError(f"{argument}: no such file")
+        return document
+
+    def readable_document(self, argument: str) -> Document:
+        """One file that must parse."""
+        document = self.named_document(argument)
+        if error := document.error:
+            place = f"{argument}:{error.line}:{error.column}"
+            raise FixturegateError(f"{place}: {error.rule}: {error.message}\n  {error.remedy}")
+        return document
+
+    def shown(self, path: str) -> str:
+        """A path of the tree as it is reached from the current folder."""
+        if os.path.isabs(path):
+            return path
+        return os.path.relpath(self.tree.os_path(path)).replace(os.sep, "/")
