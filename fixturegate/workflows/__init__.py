@@ -1,0 +1,1 @@
+"""The GitHub workflows that users paste or `init` writes."""
