@@ -1,12 +1,28 @@
-"""The `contract` rules."""
+"""The `contract` rules. The work is in `contracts/`, which is loaded only if there is one."""
 
 from __future__ import annotations
 
+from posixpath import normpath
+
+from ..contracts.links import contract_documents, linked_path
 from ..document import Document
 from ..findings import Finding
 from ..project import Project
 
 
 def check(project: Project, contracts: list[Document], linkable: list[str]) -> list[Finding]:
-    """Check these contracts, and every other that points at one of the `linkable` paths."""
-    return []
+    """Check these contracts, and every other that depends on one of the `linkable` paths."""
+    named, changed = {document.path for document in contracts}, set(linkable)
+    others = [document for document in contract_documents(project) if document.path not in named]
+    shared = (project.settings.contract_schema, project.settings.evidence_index)
+    all_are_due = any(normpath(path) in changed for path in shared if path)
+    due = contracts + [
+        document
+        for document in others
+        if all_are_due or linked_path(document.path, document.value) in changed
+    ]
+    if not due:
+        return []
+    from ..contracts.repository import check_contracts
+
+    return check_contracts(project, due, contracts + others)

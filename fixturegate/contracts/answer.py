@@ -1,0 +1,34 @@
+"""What a system did with a contract's input."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..model import Conversation, JsonObject
+
+
+class ToolCall(NamedTuple):
+    tool: str
+    args: JsonObject | None
+    """In an oracle, None accepts any arguments."""
+
+
+class Answer(NamedTuple):
+    """None means that it was not measured, so whatever needs it is not run."""
+
+    text: str
+    calls: Sequence[ToolCall] | None = None
+    latency_ms: float | None = None
+    cost_usd: float | None = None
+    citations: Sequence[str] = ()
+    """Ids that were cited beside the text."""
+    earlier: Sequence[str] = ()
+    """What the assistant said before its final answer."""
+
+
+def answer_in(conversation: Conversation) -> Answer:
+    replies = [turn for turn in conversation["turns"] if turn["from"] == "assistant"]
+    texts = [turn.get("text", "") for turn in replies] or [""]
+    calls = [ToolCall(c["tool"], c["args"]) for turn in replies for c in turn.get("calls", ())]
+    return Answer(texts[-1], calls, earlier=texts[:-1])

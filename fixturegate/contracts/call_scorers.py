@@ -1,0 +1,122 @@
+"""The built-in scorers that read tool calls."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from .answer import Answer, ToolCall
+from .contract import Contract, expected_calls
+from .meaning import value_key
+from .measure import Measure, listed, share
+
+Calls = Sequence[ToolCall]
+
+
+def fits(wanted: ToolCall, made: ToolCall) -> bool:
+    """The same tool, with at least the arguments that are wanted."""
+    return wanted.tool == made.tool and not _wrong_arguments(wanted, made)
+
+
+def _wrong_arguments(wanted: ToolCall, made: ToolCall) -> list[str]:
+    given = made.args or {}
+    return [
+        name
+        for name, value in (wanted.args or {}).items()
+        if name not in given or value_key(given[name]) != value_key(value)
+    ]
+
+
+def _signature(call: ToolCall) -> str:
+    return (
+        f"{call.tool}({', '.join(f'{name}=…' for name in call.args)})" if call.args else call.tool
+    )
+
+
+def must_call(contract: Contract, answer: Answer) -> Measure:
+    wanted, made = expected_calls(contract.oracle["must_call"]), answer.calls or ()
+    missing = [_signature(call) for call in wanted if not any(fits(call, m) for m in made)]
+    return share(len(wanted), missing, "no call matches")
+
+
+def must_not_call(contract: Contract, answer: Answer) -> Measure:
+    banned, made = expected_calls(contract.oracle["must_not_call"]), answer.calls or ()
+    found = [_signature(call) for call in banned if any(fits(call, m) for m in made)]
+    return share(len(banned), found, "the assistant called")
+
+
+def tool_call_accuracy(contract: Contract, answer: Answer) -> Measure:
+    """Zero unless the same tools were called; else the mean share of right arguments."""
+    wanted, made = expected_calls(contract.oracle["tool_calls"]), answer.calls or ()
+    wanted_tools, made_tools = [call.tool for call in wanted], [call.tool for call in made]
+    if contract.oracle.get("call_order") == "any" and sorted(wanted_tools) == sorted(made_tools):
+        made = _reordered(wanted, made)
+    elif wanted_tools != made_tools:
+        expected, got = listed(wanted_tools) or "no call", listed(made_tools) or "no call"
+        return Measure(0, f"expected {expected}, but got {got}")
+    pairs = list(zip(wanted, made, strict=True))
+    scores = [_argument_score(*pair) for pair in pairs]
+    faults = [
+        f"{call.tool}({', '.join(_wrong_arguments(call, other))})"
+        for (call, other), score in zip(pairs, scores, strict=True)
+        if score < 1
+    ]
+    reason = f"arguments differ in {listed(faults)}" if faults else ""
+    return Measure(sum(scores) / len(scores) if scores else 1, reason)
+
+
+def _argument_score(wanted: ToolCall, made: ToolCall) -> float:
+    if not wanted.args:
+        return float(wanted.args is None or not made.args)
+    return 1 - len(_wrong_arguments(wanted, made)) / len(wanted.args)
+
+
+def _reordered(wanted: Calls, made: Calls) -> Calls:
+    """Each wanted call's partner: a perfect one where possible, else the closest that is left."""
+    partner = _matching(wanted, made, lambda a, b: _argument_score(a, b) == 1)
+    left = sorted(set(range(len(made))) - set(partner.values()))
+    for index, call in enumerate(wanted):
+        if index not in partner:
+            scores = {n: _argument_score(call, made[n]) for n in left if made[n].tool == call.tool}
+            partner[index] = max(scores, key=scores.__getitem__)
+            left.remove(partner[index])
+    return [made[partner[index]] for index in range(len(wanted))]
+
+
+def tool_call_f1(contract: Contract, answer: Answer) -> Measure:
+    """F1 over whole calls, in any order. A repeated call is one call too many."""
+    wanted, made = expected_calls(contract.oracle["tool_calls"]), answer.calls or ()
+    if not wanted and not made:
+        return Measure(1)
+    partner = _matching(
+        wanted, made, lambda a, b: a.args is None or value_key(a.args) == value_key(b.args)
+    )
+    matched = set(partner.values())
+    missing = [_signature(call) for index, call in enumerate(wanted) if index not in partner]
+    extra = [_signature(call) for index, call in enumerate(made) if index not in matched]
+    reasons = [f"no call equals {listed(missing)}"] if missing else []
+    reasons += [f"not expected: {listed(extra)}"] if extra else []
+    return Measure(2 * len(partner) / (len(wanted) + len(made)), "; ".join(reasons))
+
+
+def _matching(
+    wanted: Calls, made: Calls, agree: Callable[[ToolCall, ToolCall], bool]
+) -> dict[int, int]:
+    """As many pairs as possible, wanted to made. A loose call gives way to a stricter one."""
+    options = [
+        [n for n, other in enumerate(made) if call.tool == other.tool and agree(call, other)]
+        for call in wanted
+    ]
+    holder: dict[int, int] = {}
+
+    def seat(index: int, tried: set[int]) -> bool:
+        for option in options[index]:
+            if option not in tried:
+                tried.add(option)
+                if option not in holder or seat(holder[option], tried):
+                    holder[option] = index
+                    return True
+        return False
+
+    for index in range(len(wanted)):
+        seat(index, set())
+    return {index: option for option, index in holder.items()}

@@ -1,0 +1,151 @@
+"""Score the conversation that a contract points at, with no model call."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ..document import Document
+from ..errors import FixturegateError
+from ..findings import Finding
+from ..model import Conversation
+from ..project import Project
+from ..schemas import violations
+from ..trees import WorkingTree
+from .answer import answer_in
+from .contract import Contract
+from .links import linked_path
+from .meaning import folded
+from .measure import listed
+from .scoring import Scorecard, score
+
+_MEND_LINK = "Give the path of a conversation or recording, relative to this contract."
+
+
+class BrokenLink(FixturegateError):
+    def __init__(self, problem: str, remedy: str = _MEND_LINK):
+        super().__init__(problem)
+        self.remedy = remedy
+
+
+class Linked(NamedTuple):
+    document: Document
+    conversations: list[Conversation]
+    is_whole: bool
+    """False for a recording with parts that we cannot read."""
+
+
+def open_link(project: Project, path: str | None) -> Linked:
+    """Raises `BrokenLink`."""
+    if path is None:
+        raise BrokenLink("is not a relative path")
+    tree = project.tree
+    if path.startswith("../") and (not isinstance(tree, WorkingTree) or tree.is_checkout):
+        raise BrokenLink("leads out of the repository")
+    document = project.document(path)
+    if document is None:
+        raise BrokenLink(f"points at {path}, which does not exist")
+    if document.error:
+        problem = f"points at {path}, which cannot be read: {document.error.message}"
+        raise BrokenLink(problem, document.error.remedy)
+    if document.kind == "conversation":
+        # A missing note or a stray field is no reason to leave the contract unscored.
+        if any(
+            v.kind != "unknown" and v.pointer[:1] in ((), ("turns",))
+            for v in violations("conversation", document.value)
+        ):
+            raise BrokenLink(f"points at {path}, whose turns are not valid", "Check that file.")
+        return Linked(document, [document.value], True)
+    if document.recording and document.recording.conversations:
+        return Linked(document, document.recording.conversations, not document.recording.unread)
+    raise BrokenLink(f"points at {path}, which holds no conversation")
+
+
+def _chosen(contract: Contract, conversations: list[Conversation]) -> list[Conversation]:
+    """Of a recording's conversations, the numbered one or all that have the contract's input."""
+    if number := contract.data.get("conversation_number"):
+        if number > len(conversations):
+            problem = f"has no conversation {number}, only {len(conversations)}"
+            raise BrokenLink(problem, "Correct `conversation_number`.")
+        return [conversations[int(number) - 1]]
+    if len(conversations) == 1:
+        return conversations
+    asked = folded(contract.input) if isinstance(contract.input, str) else None
+    matching = [
+        conversation
+        for conversation in conversations
+        if asked
+        and any(
+            turn["from"] == "user" and asked in folded(turn.get("text", ""))
+            for turn in conversation["turns"]
+        )
+    ]
+    if not matching:
+        raise BrokenLink(
+            f"holds {len(conversations)} conversations, and no user turn has the contract's input",
+            "Set `conversation_number`; `fixturegate show` lists them.",
+        )
+    return matching
+
+
+def scorecards(contract: Contract, linked: Linked) -> list[Scorecard]:
+    """Raises `BrokenLink`."""
+    return [
+        score(contract, answer_in(chosen)) for chosen in _chosen(contract, linked.conversations)
+    ]
+
+
+class Enforcer:
+    """Give it contracts in the order of their links, and it reads each linked file once."""
+
+    def __init__(self, project: Project):
+        self._project = project
+        self._last: Linked | None = None
+
+    def check(self, document: Document, contract: Contract | None) -> list[Finding]:
+        link = document.value.get("conversation") if isinstance(document.value, dict) else None
+        if not isinstance(link, str) or not link.strip():
+            return []
+        path = linked_path(document.path, document.value)
+        try:
+            if self._last is None or self._last.document.path != path:
+                self._last = open_link(self._project, path)
+            cards = scorecards(contract, self._last) if contract else []
+        except BrokenLink as error:
+            message = f"`conversation` {error}"
+            message += f", so contract {contract.title} was not run" if contract else ""
+            return [document.finding("contract/link", message, error.remedy, ("conversation",))]
+        if any(card.having("failed") for card in cards):
+            # A reason may name a tool or a key of the conversation.
+            self._project.masker.learn(self._last.document)
+        return [finding for card in cards for finding in _findings(document, card, self._last)]
+
+
+def _findings(document: Document, card: Scorecard, linked: Linked) -> Iterator[Finding]:
+    contract, path = card.contract, linked.document.path
+    not_run = listed([outcome.name for outcome in card.having("not run")], limit=20)
+    for outcome in card.having("failed"):
+        yield document.finding(
+            "contract/failed",
+            f"{path} breaks contract {contract.title}: {outcome}",
+            f"Fix the regression, or ask {contract.owner} to change or retire the contract. "
+            f"Not run: {not_run}.",
+            outcome.pointer,
+        )
+    scorers_left = [outcome for outcome in card.having("not run") if not outcome.is_budget]
+    if scorers_left and not card.having("failed"):
+        yield document.finding(
+            "contract/not-run",
+            f"not run on {path}: {not_run}",
+            "Only built-in scorers run here. The pytest plugin runs judges and budgets.",
+            scorers_left[0].pointer,
+            "warning",
+        )
+    if not linked.is_whole:
+        yield document.finding(
+            "contract/not-run",
+            f"part of {path} cannot be read, so no scorer was run on that part",
+            "`fixturegate show` prints what was scored.",
+            ("conversation",),
+            "warning",
+        )

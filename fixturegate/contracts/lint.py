@@ -1,0 +1,176 @@
+"""What is wrong with one contract, going by its own text and the settings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from datetime import date
+
+from ..document import Document
+from ..findings import Finding
+from ..model import Json, JsonObject, Pointer, format_pointer
+from ..schemas import Violation, schema, violations
+from . import oracle_lint
+from .contract import BUDGETS, BUILT_INS, JUDGE_TYPES, WHOLE_ORACLE, Contract
+
+_SCHEMA_RULES = {
+    "missing": "contract/missing-field",
+    "unknown": "contract/unknown-field",
+    "invalid": "contract/invalid-field",
+}
+_MODEL_NAME = (
+    r"(?:^|[/_.-])(?:(?:chat)?gpt(?:[-_]?[0-9]|[-_]oss|(?=/))|o[134][-_](?:mini|pro)"
+    r"|(?:claude|gemini|gemma|llama|mi[sx]tral|qwen|deepseek|grok)(?![a-z])"
+    r"|(?:sonnet|opus|haiku|phi)[-_]?[0-9][-_.][0-9]|(?:sonnet|opus)[-_]?[0-9]/)"
+)
+
+
+def faults(value: Json) -> list[Violation]:
+    """Why the value cannot be a `Contract`."""
+    return violations("contract", value) or [
+        Violation(at, "invalid", f"`{format_pointer(at)}` must be a finite number", "")
+        for at, number in _limits(value)
+        if not -1e300 < number < 1e300
+    ]
+
+
+def _limits(value: JsonObject) -> Iterator[tuple[Pointer, float]]:
+    for name in BUDGETS:
+        yield ("budgets", name), value["budgets"][name]
+    for index, scorer in enumerate(value["scorers"]):
+        yield ("scorers", index, "threshold"), scorer["threshold"]
+
+
+def lint(document: Document, own_fields: Collection[str]) -> tuple[Contract | None, list[Finding]]:
+    """The contract, if it is sound enough to score. `own_fields` are those the team declared."""
+    value = document.value
+    broken = faults(value)
+    findings = [
+        document.finding(_SCHEMA_RULES[v.kind], v.message, v.expected or "Correct it.", v.pointer)
+        for v in broken
+    ]
+    if not isinstance(value, dict):
+        return None, findings
+    faulty = {violation.pointer for violation in broken}
+    findings += _unknown_fields(document, own_fields)
+    findings += _lifecycle_findings(document, faulty)
+    findings += _model_name_findings(document)
+    if not any(pointer[0] == "oracle" for pointer in faulty):
+        findings += oracle_lint.check(document)
+    if broken:
+        return None, findings
+    contract = Contract(value, document.path)
+    findings += _scorer_findings(document, contract)
+    findings += oracle_lint.check_coverage(document, contract)
+    return contract, findings
+
+
+def misspelling_of(name: str, known: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    close = get_close_matches(name.lower().replace("-", "_"), list(known), n=1, cutoff=0.8)
+    return close[0] if close else None
+
+
+def scorer_entries(value: JsonObject) -> Iterator[tuple[Pointer, JsonObject]]:
+    """The scorers of a contract that may be invalid."""
+    if isinstance(value.get("scorers"), list):
+        for index, entry in enumerate(value["scorers"]):
+            if isinstance(entry, dict):
+                yield ("scorers", index), entry
+
+
+def _unknown_fields(document: Document, own_fields: Collection[str]) -> Iterator[Finding]:
+    value, top = document.value, schema("contract")["properties"]
+    places: list[tuple[Pointer, Json, JsonObject]] = [((), value, top)]
+    for part in ("oracle", "budgets", "provenance"):
+        places.append(((part,), value.get(part), top[part]["properties"]))
+    scorers = list(scorer_entries(value))
+    places += [(at, entry, top["scorers"]["items"]["properties"]) for at, entry in scorers]
+    for at, holder, known in places:
+        for name in holder if isinstance(holder, dict) else ():
+            if name in known or name in own_fields or name.startswith("x-"):
+                continue
+            pointer = (*at, name)
+            message = f"`{format_pointer(pointer)}` is not a known field"
+            in_oracle = at == ("oracle",)
+            if meant := misspelling_of(name, known if in_oracle else known.keys() - holder.keys()):
+                remedy = "Correct it. A field of your own may start with `x-`."
+                message += f"; did you mean `{meant}`?"
+                yield document.finding(_SCHEMA_RULES["unknown"], message, remedy, pointer)
+            elif at != ("provenance",) and not (
+                in_oracle and any(entry.get("name") == name for _, entry in scorers)
+            ):
+                remedy = f"The fields here are {', '.join(known)}. Start your own with `x-`."
+                message += ", so nothing built in enforces it"
+                yield document.finding(
+                    _SCHEMA_RULES["unknown"], message, remedy, pointer, "warning"
+                )
+
+
+def _lifecycle_findings(document: Document, faulty: set[Pointer]) -> Iterator[Finding]:
+    value = document.value
+    if "last_reviewed" in value and ("last_reviewed",) not in faulty:
+        try:
+            date.fromisoformat(value["last_reviewed"])
+        except ValueError:
+            yield document.finding(
+                _SCHEMA_RULES["invalid"],
+                "`last_reviewed` is not a day of the calendar",
+                "Write it as YYYY-MM-DD.",
+                ("last_reviewed",),
+            )
+    provenance = value.get("provenance")
+    if (
+        isinstance(provenance, dict)
+        and "promoted_from" in provenance
+        and "retire_when" not in value
+    ):
+        yield document.finding(
+            _SCHEMA_RULES["missing"],
+            "`retire_when` is missing, which a promoted contract needs",
+            schema("contract")["properties"]["retire_when"]["description"],
+        )
+
+
+def _model_name_findings(document: Document) -> Iterator[Finding]:
+    # Above a file that lies outside the project, the folders are none of the team's layout.
+    path = document.path.rpartition("/")[2] if document.path.startswith("/") else document.path
+    if re.search(_MODEL_NAME, path.lower()):
+        yield document.finding(
+            "contract/named-by-model",
+            "the file is organised by a model's name, which the next model change makes wrong",
+            "Name folders and files after the interface under test.",
+            severity="warning",
+        )
+
+
+def _scorer_findings(document: Document, contract: Contract) -> Iterator[Finding]:
+    seen = set()
+    for at, entry in scorer_entries(contract.data):
+        name, kind = entry["name"], entry["type"]
+        built_in = name in BUILT_INS or name == WHOLE_ORACLE
+        if name in seen:
+            message = f"the scorer `{name}` is listed twice"
+            yield document.finding("contract/scorer", message, "Keep one.", at)
+        seen.add(name)
+        types = ("deterministic", *JUDGE_TYPES)
+        if kind not in types and (meant := misspelling_of(kind, types)):
+            message = f"`{kind}` is not a type of scorer; did you mean `{meant}`?"
+            yield document.finding("contract/scorer", message, "Correct it.", (*at, "type"))
+        if entry["threshold"] == 0:
+            message = f"the scorer `{name}` has a threshold of 0, so it cannot fail"
+            remedy = "Raise the threshold."
+            yield document.finding(
+                "contract/scorer", message, remedy, (*at, "threshold"), "warning"
+            )
+        if kind in JUDGE_TYPES:
+            continue
+        if not built_in and (meant := misspelling_of(name, BUILT_INS)):
+            message = f"`{name}` is not a built-in scorer; did you mean `{meant}`?"
+            remedy = "Until then it runs only if your tests register it."
+            yield document.finding("contract/scorer", message, remedy, (*at, "name"), "warning")
+        elif name in BUILT_INS and not contract.states(reads := BUILT_INS[name].reads):
+            message = f"the scorer `{name}` has nothing to score without `{format_pointer(reads)}`"
+            remedy = "Add that entry, or remove the scorer. Until then it is not run."
+            yield document.finding("contract/scorer", message, remedy, at, "warning")

@@ -1,0 +1,60 @@
+"""Check contracts in the light of the whole repository."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+
+from ..document import Document
+from ..findings import Finding
+from ..project import Project
+from .contract import Contract
+from .linked import Enforcer
+from .links import linked_path
+from .lint import lint
+from .team_rules import TeamRules
+
+
+def check_contracts(project: Project, due: list[Document], known: list[Document]) -> list[Finding]:
+    """Lint and score the `due` contracts. Their ids must be unique among the `known` ones."""
+    contracts, findings = lint_contracts(project, due, known)
+    enforcer = Enforcer(project)
+    for document in sorted(due, key=lambda one: linked_path(one.path, one.value) or ""):
+        findings += enforcer.check(document, contracts.get(document.path))
+    return findings
+
+
+def lint_contracts(
+    project: Project, due: list[Document], known: list[Document]
+) -> tuple[dict[str, Contract], list[Finding]]:
+    """Those that can be scored, by path, and what is wrong with any of them."""
+    rules = TeamRules(project)
+    contracts = {}
+    findings = list(_duplicate_ids(due, known))
+    for document in due:
+        contract, found = lint(document, rules.own_fields)
+        findings += [*found, *rules.check(document)]
+        if contract:
+            contracts[document.path] = contract
+    return contracts, findings + rules.problems
+
+
+def _with_ids(documents: Iterable[Document]) -> Iterator[tuple[str, Document]]:
+    for document in documents:
+        if isinstance(document.value, dict) and isinstance(name := document.value.get("id"), str):
+            yield name, document
+
+
+def _duplicate_ids(due: list[Document], known: list[Document]) -> Iterator[Finding]:
+    holders = defaultdict(list)
+    for name, document in _with_ids(known):
+        holders[name].append(document.path)
+    for name, document in _with_ids(due):
+        if other := next((path for path in holders[name] if path != document.path), None):
+            yield document.finding(
+                "contract/duplicate-id",
+                f"the id `{name}` is also that of {other}",
+                "Give one of them another id.",
+                ("id",),
+                identity=name,
+            )

@@ -1,0 +1,146 @@
+"""Run a contract's budgets and scorers in tiers."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from typing import Literal, NamedTuple
+
+from ..errors import UsageError
+from ..model import Pointer, format_pointer
+from . import call_scorers, text_scorers
+from .answer import Answer
+from .contract import BUDGETS, BUILT_INS, Contract, Scorer
+from .measure import Measure
+
+Status = Literal["passed", "failed", "not run"]
+Judge = Callable[[Contract, Answer, Scorer], float | tuple[float, str]]
+"""A user's scorer. It returns a score from 0 to 1, alone or with its reason."""
+
+_ROUNDING = 1e-9
+_TEXT_SCORERS = {
+    "must_include": text_scorers.must_include,
+    "must_not_include": text_scorers.must_not_include,
+    "must_cite": text_scorers.must_cite,
+    "citation_present": text_scorers.citation_present,
+    "json_schema": text_scorers.json_schema,
+    "exact_match": text_scorers.exact_match,
+}
+CALL_SCORERS = {
+    "tool_call_accuracy": call_scorers.tool_call_accuracy,
+    "tool_call_f1": call_scorers.tool_call_f1,
+    "must_call": call_scorers.must_call,
+    "must_not_call": call_scorers.must_not_call,
+}
+
+
+class Outcome(NamedTuple):
+    name: str
+    """A scorer or a budget."""
+    tier: int
+    status: Status
+    detail: str
+    pointer: Pointer
+    score: float | None = None
+
+    @property
+    def is_budget(self) -> bool:
+        return self.pointer[0] == "budgets"
+
+    def __str__(self) -> str:
+        return (
+            f"{'budget' if self.is_budget else 'scorer'} `{self.name}` {self.status}: {self.detail}"
+        )
+
+
+class Scorecard(NamedTuple):
+    contract: Contract
+    outcomes: list[Outcome]
+
+    def having(self, status: Status) -> list[Outcome]:
+        return [outcome for outcome in self.outcomes if outcome.status == status]
+
+    @property
+    def passed(self) -> bool:
+        """Everything was run, and nothing failed."""
+        return all(outcome.status == "passed" for outcome in self.outcomes)
+
+    def __bool__(self) -> bool:
+        return self.passed
+
+    def __str__(self) -> str:
+        lines = (f"  tier {outcome.tier}  {outcome}" for outcome in self.outcomes)
+        return "\n".join([f"contract {self.contract.title}", *lines])
+
+
+def score(
+    contract: Contract, answer: Answer, judges: Mapping[str, Judge] | None = None, tiers: int = 3
+) -> Scorecard:
+    """A failure stops the dearer tiers. `tiers` is the dearest that may run."""
+    outcomes = list(_budget_outcomes(contract, answer))
+    scorers = contract.scorers
+    for tier in (1, 2, 3):
+        failed = [outcome.tier for outcome in outcomes if outcome.status == "failed"]
+        for scorer in (scorer for scorer in scorers if scorer.tier == tier):
+            if failed and failed[0] < tier:
+                outcomes.append(_not_run(scorer, f"tier {failed[0]} failed"))
+            elif tier > tiers:
+                outcomes.append(_not_run(scorer, f"tier {tier} was not asked for"))
+            else:
+                outcomes.append(_run(scorer, contract, answer, judges or {}))
+    if all(scorer.built_in for scorer in scorers):
+        outcomes += [
+            Outcome(name, 3, "not run", "no scorer reads this oracle entry", ("oracle", name))
+            for name in entries_for_judges(contract)
+        ]
+    return Scorecard(contract, outcomes)
+
+
+def entries_for_judges(contract: Contract) -> list[str]:
+    """The oracle entries that no built-in scorer reads."""
+    read = {built_in.reads[-1] for built_in in BUILT_INS.values()} - {"evidence_ids"}
+    return [name for name in contract.oracle if name not in read and name != "call_order"]
+
+
+def _budget_outcomes(contract: Contract, answer: Answer) -> Iterator[Outcome]:
+    for name, spent in zip(BUDGETS, (answer.latency_ms, answer.cost_usd), strict=True):
+        limit, at = contract.budgets[name], ("budgets", name)
+        if spent is None:
+            yield Outcome(name, 1, "not run", f"no `{name.removeprefix('max_')}` was given", at)
+        elif 0 <= spent <= limit:
+            yield Outcome(name, 1, "passed", f"{spent:.10g} is within {limit}", at, 1)
+        else:
+            yield Outcome(name, 1, "failed", f"{spent:.10g} is not within {limit}", at, 0)
+
+
+def _not_run(scorer: Scorer, why: str) -> Outcome:
+    return Outcome(scorer.name, scorer.tier, "not run", why, scorer.pointer)
+
+
+def _run(
+    scorer: Scorer, contract: Contract, answer: Answer, judges: Mapping[str, Judge]
+) -> Outcome:
+    name = scorer.name
+    if not scorer.built_in:
+        if name not in judges:
+            return _not_run(scorer, "no function is registered for it")
+        measure = _judged(name, judges[name](contract, answer, scorer))
+    elif not contract.states(BUILT_INS[name].reads):
+        return _not_run(scorer, f"the contract has no `{format_pointer(BUILT_INS[name].reads)}`")
+    elif name in _TEXT_SCORERS:
+        measure = _TEXT_SCORERS[name](contract, answer)
+    elif answer.calls is None:
+        return _not_run(scorer, "no `calls` were given")
+    else:
+        measure = CALL_SCORERS[name](contract, answer)
+    passed = measure.score >= scorer.threshold - _ROUNDING
+    detail = f"scored {measure.score:.4g}, threshold {scorer.threshold:g}"
+    detail += f": {measure.reason}" if measure.reason else ""
+    status: Status = "passed" if passed else "failed"
+    return Outcome(name, scorer.tier, status, detail, scorer.pointer, measure.score)
+
+
+def _judged(name: str, returned: float | tuple[float, str]) -> Measure:
+    number, reason = returned if isinstance(returned, tuple) else (returned, "")
+    if not hasattr(number, "__float__") or not 0 <= number <= 1:
+        raise UsageError(f"the scorer `{name}` must return a number from 0 to 1")
+    return Measure(float(number), reason)

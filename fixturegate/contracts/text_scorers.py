@@ -1,0 +1,77 @@
+"""The built-in scorers that read what the assistant said."""
+
+from __future__ import annotations
+
+import re
+
+from ..errors import InputError
+from ..model import Json
+from ..syntax import json_text
+from .answer import Answer
+from .contract import Contract
+from .meaning import folded, value_key
+from .measure import Measure, share
+
+
+def must_include(contract: Contract, answer: Answer) -> Measure:
+    phrases, text = contract.oracle["must_include"], folded(answer.text)
+    missing = [phrase for phrase in phrases if folded(phrase) not in text]
+    return share(len(phrases), missing, "the final answer lacks")
+
+
+def must_not_include(contract: Contract, answer: Answer) -> Measure:
+    phrases = contract.oracle["must_not_include"]
+    text = "\n".join(map(folded, (*answer.earlier, answer.text)))
+    said = [phrase for phrase in phrases if folded(phrase) in text]
+    return share(len(phrases), said, "the assistant said")
+
+
+def must_cite(contract: Contract, answer: Answer) -> Measure:
+    return _cited(contract.oracle["must_cite"], answer)
+
+
+def citation_present(contract: Contract, answer: Answer) -> Measure:
+    return _cited(contract.evidence_ids, answer)
+
+
+def citation_pattern(evidence_id: str) -> str:
+    """The id as a whole word: `doc-1` is not cited by `doc-12`, `doc-1-old` or `doc-1.2`."""
+    word = "[A-Za-z0-9_]"
+    return rf"(?<!{word})(?<!{word}-){re.escape(evidence_id)}(?!-?{word}|\.[0-9])"
+
+
+def _cited(ids: list[str], answer: Answer) -> Measure:
+    missing = [
+        evidence_id
+        for evidence_id in ids
+        if evidence_id not in answer.citations
+        and not re.search(citation_pattern(evidence_id), answer.text)
+    ]
+    return share(len(ids), missing, "the final answer does not cite")
+
+
+def json_schema(contract: Contract, answer: Answer) -> Measure:
+    from .user_schema import UnusableSchema, violations_of
+
+    try:
+        broken = violations_of(contract.oracle["json_schema"], json_text.loads(answer.text))
+    except InputError:
+        return Measure(0, "the final answer is not JSON")
+    except UnusableSchema as error:
+        return Measure(0, f"the schema {error}")
+    return Measure(float(not broken), "; ".join(violation.message for violation in broken[:5]))
+
+
+def exact_match(contract: Contract, answer: Answer) -> Measure:
+    if _is_exactly(contract.oracle["exact"], answer.text):
+        return Measure(1)
+    return Measure(0, "the final answer is not `oracle.exact`")
+
+
+def _is_exactly(expected: Json, text: str) -> bool:
+    if isinstance(expected, str):
+        return text.strip() == expected.strip()
+    try:
+        return value_key(json_text.loads(text)) == value_key(expected)
+    except InputError:
+        return False
