@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from ..model import Json, Kind
 
 Status = Literal["behaviour", "noise", "cosmetic", "added", "removed", "unreadable"]
+Action = Literal["added", "removed", "changed"]
 Question = Literal[
     "behaviour", "removal", "weakened", "contract", "unreadable", "settings", "secret"
 ]
@@ -20,7 +21,7 @@ CONTRACT_KINDS = ("weakened", "rewritten", "tightened")
 
 class Change(NamedTuple):
     kind: str
-    action: Literal["added", "removed", "changed"]
+    action: Action
     path: str
     """The field, such as `unit` in a call's arguments or `budgets.max_cost_usd` in a contract."""
     before: Json = None
@@ -38,6 +39,8 @@ class Line(NamedTuple):
     sign: Literal[" ", "-", "+", "!"]
     """`!` is changed prose, in which `[-old-]` and `{+new+}` mark the words."""
     text: str
+    cause: int = 0
+    """The lines of one change on the team's side share a number, so it can be stated once."""
 
 
 class FileDiff(NamedTuple):
@@ -52,10 +55,14 @@ class FileDiff(NamedTuple):
     """The changes with their context; a transcript for an added or removed file."""
     reason: str = ""
     """Why the file is unreadable, removed or cosmetic."""
-    noise: Sequence[tuple[str, int]] = ()
-    """Which fields churned, and how often."""
+    noise: Sequence[str] = ()
+    """Which fields churned."""
     digest: str = ""
     """Of the path and both sides, normalised but not masked."""
+    stale_note: bool = False
+    """A conversation's behaviour changed and its `meta.note` did not."""
+    links: Sequence[str] = ()
+    """The conversations that a contract points at, before or after."""
 
 
 class Decision(NamedTuple):
@@ -64,10 +71,10 @@ class Decision(NamedTuple):
     key: str
     question: Question
     title: str
-    """What happened, in our words; tool names in it are the user's text."""
+    """What happened, as a line of Markdown. Users' text in it must be escaped."""
     files: Sequence[FileDiff]
     lines: Sequence[Line] = ()
-    """Shown in place of the files' lines: a shared change, a settings diff, an old secret."""
+    """For a decision that is about no fixture: a settings diff, an old secret."""
 
 
 class Review(NamedTuple):
@@ -76,7 +83,7 @@ class Review(NamedTuple):
     files: Sequence[FileDiff]
     decisions: Sequence[Decision]
     warnings: Sequence[str] = ()
-    """Called out at the top."""
+    """Lines of Markdown, called out at the top."""
     revert: str = ""
     """The command that drops the noise-only changes."""
     noise_fails: bool = False

@@ -31,7 +31,7 @@ class _DataLoader(yaml.CSafeLoader):
         return node.value or node.tag.partition("python/name:")[2]
 
 
-_DataLoader.add_constructor("!binary", lambda loader, node: loader.construct_yaml_binary(node))
+_DataLoader.add_constructor("!binary", _DataLoader.yaml_constructors["tag:yaml.org,2002:binary"])
 _DataLoader.add_constructor("tag:yaml.org,2002:timestamp", _DataLoader.construct_content)
 _DataLoader.add_multi_constructor("", lambda loader, _, node: loader.construct_content(node))
 

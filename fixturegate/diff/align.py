@@ -1,0 +1,145 @@
+"""Matching two sequences, in close to linear time however alike or unlike they are."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+
+Match = tuple[int, int]
+Matcher = Callable[[range, range], list[Match]]
+"""Finds matches, rising on both sides, among the indexes of one gap."""
+
+_EXACT_CELLS = 2_000**2
+_WEIGHED_CELLS = 30**2
+
+
+def common(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Match]:
+    """The indexes of a longest common subsequence, or nearly so for long sequences."""
+    numbers: dict[Hashable, int] = {}
+    old = [numbers.setdefault(key, len(numbers)) for key in before]
+    new = [numbers.setdefault(key, len(numbers)) for key in after]
+    return _common(old, new, range(len(old)), range(len(new)), anchored=False)
+
+
+def _common(old: list[int], new: list[int], a: range, b: range, *, anchored: bool) -> list[Match]:
+    shortest = min(len(a), len(b))
+    head = next((n for n in range(shortest) if old[a[n]] != new[b[n]]), shortest)
+    rest = shortest - head
+    tail = next((n for n in range(rest) if old[a[-1 - n]] != new[b[-1 - n]]), rest)
+    middle_a, middle_b = a[head : len(a) - tail], b[head : len(b) - tail]
+    return [
+        *zip(a[:head], b[:head], strict=True),
+        *_common_middle(old, new, middle_a, middle_b, anchored),
+        *zip(a[len(a) - tail :], b[len(b) - tail :], strict=True),
+    ]
+
+
+def _common_middle(old: list[int], new: list[int], a: range, b: range, anchored: bool) -> list[Match]:
+    left, right = old[a.start : a.stop], new[b.start : b.stop]
+    if set(left).isdisjoint(right):
+        return []
+    if len(a) * len(b) <= _EXACT_CELLS:
+        from rapidfuzz.distance import Indel
+
+        blocks = Indel.editops(left, right).as_matching_blocks()
+        return [(a[m.a + n], b[m.b + n]) for m in blocks for n in range(m.size)]
+
+    def within(gap_a: range, gap_b: range) -> list[Match]:
+        return _common(old, new, gap_a, gap_b, anchored=True)
+
+    if not anchored and (anchors := _anchors(left, right)):
+        return fill([(a[i], b[j]) for i, j in anchors], a, b, within)
+    half_a, half_b = len(a) // 2, len(b) // 2
+    return within(a[:half_a], b[:half_b]) + within(a[half_a:], b[half_b:])
+
+
+def _anchors(left: list[int], right: list[int]) -> list[Match]:
+    """The longest run, in order on both sides, of items that each side has once."""
+    left_counts, right_counts = Counter(left), Counter(right)
+    places = {key: j for j, key in enumerate(right) if right_counts[key] == 1 == left_counts[key]}
+    ends: list[int] = []
+    previous: dict[int, tuple[int, int]] = {}
+    for i, key in enumerate(left):
+        if (j := places.get(key)) is not None:
+            length = bisect_left(ends, j)
+            previous[j] = i, ends[length - 1] if length else -1
+            ends[length : length + 1] = [j]
+    run = []
+    j = ends[-1] if ends else -1
+    while j >= 0:
+        run.append((previous[j][0], j))
+        j = previous[j][1]
+    return run[::-1]
+
+
+def fill(matches: list[Match], a: range, b: range, matcher: Matcher) -> list[Match]:
+    """The matches, with those that a looser matcher finds in the gaps between them."""
+    filled: list[Match] = []
+    next_i, next_j = a.start, b.start
+    for i, j in [*matches, (a.stop, b.stop)]:
+        if i > next_i and j > next_j:
+            filled += matcher(range(next_i, i), range(next_j, j))
+        filled.append((i, j))
+        next_i, next_j = i + 1, j + 1
+    return filled[:-1]
+
+
+def by_key(before: Callable[[int], Hashable], after: Callable[[int], Hashable]) -> Matcher:
+    def matcher(a: range, b: range) -> list[Match]:
+        if len(a) == 1 == len(b):
+            return [(a[0], b[0])] if before(a[0]) == after(b[0]) else []
+        return [(a[i], b[j]) for i, j in common([*map(before, a)], [*map(after, b)])]
+
+    return matcher
+
+
+def by_position(a: range, b: range) -> list[Match]:
+    return list(zip(a, b, strict=False))
+
+
+def by_weight(weight: Callable[[int, int], float], otherwise: Matcher) -> Matcher:
+    """The heaviest matches, where a weight of 0 forbids one. Large gaps go to `otherwise`."""
+
+    def matcher(a: range, b: range) -> list[Match]:
+        if not 1 < len(a) * len(b) <= _WEIGHED_CELLS:
+            return otherwise(a, b)
+        nothing: tuple[float, tuple[Match, ...]] = 0, ()
+        row = [nothing] * (len(b) + 1)
+        for i in a:
+            above, row = row, [nothing]
+            for column, j in enumerate(b):
+                best = max(row[-1], above[column + 1], key=lambda option: option[0])
+                total, chosen = above[column]
+                if (gain := weight(i, j)) and total + gain > best[0]:
+                    best = total + gain, (*chosen, (i, j))
+                row.append(best)
+        return list(row[-1][1])
+
+    return matcher
+
+
+def likeness(before: bytes | str, after: bytes | str) -> float:
+    """From 0 to 1, going by the start of each."""
+    from rapidfuzz.distance import Indel
+
+    return Indel.normalized_similarity(before[:1000], after[:1000])
+
+
+def rows(matches: list[Match], before: int, after: int) -> Iterator[tuple[int | None, int | None]]:
+    """Every index of both sides in reading order, with None across from an unmatched one."""
+    next_i = next_j = 0
+    for i, j in [*matches, (before, after)]:
+        if i > next_i:
+            yield from ((gone, None) for gone in range(next_i, i))
+        if j > next_j:
+            yield from ((None, come) for come in range(next_j, j))
+        if i < before:
+            yield i, j
+        next_i, next_j = i + 1, j + 1
+
+
+def align_lists(before: Sequence[bytes], after: Sequence[bytes]) -> list[Match]:
+    """Match equal items, then the most alike of those left between them."""
+    similar = by_weight(lambda i, j: 0.1 + likeness(before[i], after[j]), by_position)
+    return fill(common(before, after), range(len(before)), range(len(after)), similar)
