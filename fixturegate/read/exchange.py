@@ -4,7 +4,15 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from ..errors import InputError
 from ..model import Json, Pointer
+
+MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, InputError)
+"""What reading data of an unexpected shape raises.
+
+Containers and providers are written for the documented shape alone. Their callers catch these
+and report the entry as unread.
+"""
 
 
 class Stream(NamedTuple):
@@ -28,6 +36,15 @@ class Exchange(NamedTuple):
     method: str
     url: str
     status: int
+    """0 when no response was recorded."""
     request: Message
     response: Message
+    pointer: Pointer
+
+
+class Skipped(NamedTuple):
+    """An entry of a file that its container could not read."""
+
+    cause: str
+    entry: Json
     pointer: Pointer

@@ -1,11 +1,18 @@
-"""What a recording holds."""
+"""What a recording holds. Nothing is decoded or converted until it is asked for."""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Iterable
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..model import Conversation, Pointer
-from .exchange import Exchange
+from ..syntax import json_text
+from .endpoints import is_model_call, mentions_model
+from .exchange import Exchange, Skipped
+
+if TYPE_CHECKING:
+    from .wire import Step
 
 
 class Unread(NamedTuple):
@@ -18,10 +25,53 @@ class Unread(NamedTuple):
 
 
 class Recording:
-    container: str
-    """The recorder's name, such as `vcrpy`."""
-    exchanges: list[Exchange]
-    """All traffic, not only the model's. Empty for a message dump."""
-    has_model_traffic: bool
-    conversations: list[Conversation]
-    unread: list[Unread]
+    def __init__(
+        self,
+        container: str,
+        traffic: Iterable[Exchange | Skipped] = (),
+        dumps: Iterable[Step | Skipped] | None = None,
+    ):
+        self.container = container
+        """The recorder's name, such as `vcrpy`."""
+        self._traffic = traffic
+        self._dumps = dumps
+
+    @cached_property
+    def _entries(self) -> list[Exchange | Skipped]:
+        return list(self._traffic)
+
+    @cached_property
+    def exchanges(self) -> list[Exchange]:
+        """All traffic, not only the model's. Empty for a message dump."""
+        return [entry for entry in self._entries if isinstance(entry, Exchange)]
+
+    @cached_property
+    def has_model_traffic(self) -> bool:
+        """Also true when that traffic has no conversation, or cannot be read."""
+        return self._dumps is not None or any(
+            is_model_call(entry)
+            if isinstance(entry, Exchange)
+            else mentions_model(json_text.dumps(entry.entry))
+            for entry in self._entries
+        )
+
+    @property
+    def conversations(self) -> list[Conversation]:
+        return self._content[0]
+
+    @property
+    def unread(self) -> list[Unread]:
+        return self._content[1]
+
+    @cached_property
+    def _content(self) -> tuple[list[Conversation], list[Unread]]:
+        from .threads import conversation_of
+        from .traffic import read_traffic, unread
+
+        if self._dumps is None:
+            return read_traffic(self._entries)
+        dumps = list(self._dumps)
+        return (
+            [conversation_of(dump) for dump in dumps if not isinstance(dump, Skipped)],
+            [unread(*dump) for dump in dumps if isinstance(dump, Skipped)],
+        )

@@ -1,1 +1,35 @@
-"""One module for each recorder's file format."""
+"""One module for each recorder's file format.
+
+A module has `name_of(value)`, which gives the recorder's name or None, and one generator:
+`read_traffic(value)` of exchanges, or `read_dumps(value)` of conversations without their HTTP.
+"""
+
+from __future__ import annotations
+
+from importlib import import_module
+from types import ModuleType
+
+from ...model import Json
+
+CONTAINERS = {
+    "vcr": ("interactions", "http_interactions", "responses"),
+    "har": ("log",),
+    "nock": ("scope",),
+    "llama_stack": ("request",),
+    "lone_response": ("body", "choices", "stop_reason", "stopReason", "candidates", "output"),
+}
+"""Each module, with the keys of which the file's first object must have one to be shown to it."""
+
+
+def find_container(value: Json) -> tuple[str, ModuleType] | None:
+    first = value
+    while type(first) is list and first:
+        first = first[0]
+    if type(first) is not dict:
+        return None
+    for module_name, keys in CONTAINERS.items():
+        if not first.keys().isdisjoint(keys):
+            module = import_module(f".{module_name}", __name__)
+            if name := module.name_of(value):
+                return name, module
+    return None

@@ -1,0 +1,46 @@
+"""nock's recorder and `nock.back`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from ...model import Json, JsonObject, Pointer
+from ..bodies import decode, read_headers
+from ..exchange import Exchange, Skipped
+from .entries import each, first, status_of
+
+
+def name_of(value: Json) -> str | None:
+    entry = first(value)
+    return "nock" if "path" in entry and str(entry.get("scope")).startswith("http") else None
+
+
+def read_traffic(value: Json) -> Iterator[Exchange | Skipped]:
+    return each(value, (), _entry)
+
+
+def _entry(entry: JsonObject, at: Pointer) -> Exchange:
+    headers = read_headers(entry.get("rawHeaders") or entry.get("headers"))
+    response = entry.get("response")
+    # A compressed response is a list of hex chunks, and a binary one is one hex string.
+    in_chunks = type(response) is list and "content-encoding" in headers and _is_hex(response[:1])
+    in_hex = in_chunks or entry.get("responseIsBinary")
+    body = entry.get("body")
+    binary_body = type(body) is str and body.startswith("1f8b08")
+    return Exchange(
+        entry.get("method", "GET").upper(),
+        entry["scope"] + entry["path"],
+        status_of(entry.get("status", 200)),
+        decode(entry.get("reqheaders"), body, (*at, "body"), _from_hex if binary_body else None),
+        decode(headers, response, (*at, "response"), _from_hex if in_hex else None),
+        at,
+    )
+
+
+def _is_hex(chunks: list[Json]) -> bool:
+    return all(type(chunk) is str and re.match(r"[\da-f]{2}", chunk) for chunk in chunks)
+
+
+def _from_hex(chunks: Json) -> bytes:
+    return bytes.fromhex("".join(chunks))

@@ -1,0 +1,102 @@
+"""What an exchange is: a model call, one to ignore, or other traffic. Hosts rarely decide."""
+
+from __future__ import annotations
+
+import re
+
+from ..model import Json, JsonObject
+from .exchange import Exchange, Stream
+
+_MODEL_PATH = (
+    r"(?i)/chat/completions|generatecontent|rawpredict|/v\d\w*/(?:embeddings|completions)$"
+    r"|/model/.+/(?:converse|invoke|count-tokens)|/publishers/[^/]+/models/|/agentaliases/"
+    r"|/openai/(?:deployments|responses|v1)|:(?:batch)?embedcontents?$|/retrieveandgenerate"
+)
+_MODEL_HOST = (
+    r"//(?:api\.(?:openai\.com|anthropic\.com|cohere\.(?:com|ai)|mistral\.ai|x\.ai)"
+    r"|generativelanguage\.googleapis\.com|bedrock-(?:agent-)?runtime\.[^/]+)[:/]"
+)
+_NO_CONVERSATION = (
+    r"(?i)(?:count[-_]?tokens|input_tokens|embed(?:dings?|contents?)?|rerank|moderations"
+    r"|tokenize|cachedcontents|batches|/(?:images|audio|videos)/\w+)(?::rawpredict)?$"
+)
+_IGNORED = (
+    r"//(?:oauth2\.googleapis\.com/token|www\.googleapis\.com/oauth2/v\d/token"
+    r"|accounts\.google\.com/o/oauth2/token|(?:sts|iamcredentials)\.googleapis\.com/"
+    r"|login\.microsoftonline\.com/[^/]+/oauth2/|sts(?:\.[\w-]+)?\.amazonaws\.com(?:/|$)"
+    r"|iam\.cloud\.ibm\.com/identity/token|metadata\.google\.internal/|169\.254\.169\.254/"
+    r"|(?:[\w-]+\.)*(?:posthog\.com|ingest\.(?:\w+\.)?sentry\.io|api\.segment\.io|scarf\.sh)[:/]"
+    r"|(?:eu\.)?api\.smith\.langchain\.com/(?:runs|info)|telemetry\.crewai\.com[:/]"
+    r"|api\.openai\.com/v1/traces/ingest|[^/]+/api/public/ingestion$"
+    r"|[^/]+/(?:[\w/]+/)?v1/traces$|[^/]+:4318/v1/(?:metrics|logs)$)"
+)
+_MODEL_IN_URL = r"/(?:deployments|engines|models|endpoints)/([^/]+?)(?::[a-zA-Z]+$|/)|/model/(.+)/"
+_PROMPT_KEYS = frozenset({"messages", "input", "prompt", "contents", "message", "texts"})
+_MODEL_WORDS = rb'"(?:model|modelId)"|chat/completions|/v1/(?:messages|responses)|enerateContent'
+
+
+def address(url: str) -> str:
+    """Without the query, the fragment and a final slash."""
+    return url.partition("?")[0].partition("#")[0].rstrip("/")
+
+
+def first_object(body: Json) -> JsonObject:
+    """The body, or its first event: enough to tell one wire format from another."""
+    events = body.events if isinstance(body, Stream) else body if type(body) is list else [body]
+    return events[0] if events and type(events[0]) is dict else {}
+
+
+def is_model_call(exchange: Exchange) -> bool:
+    if exchange.method in ("GET", "HEAD", "OPTIONS", "DELETE"):
+        return False
+    request = first_object(exchange.request.body)
+    if type(request.get("model")) is str and not _PROMPT_KEYS.isdisjoint(request):
+        return True
+    if re.search(_MODEL_PATH, address(exchange.url)) or re.search(_MODEL_HOST, exchange.url):
+        return not is_ignored(exchange)
+    message = first_object(request.get("messages") or request.get("contents"))
+    if "role" in message and ("content" in message or "parts" in message):
+        return True
+    return is_model_response(first_object(exchange.response.body))
+
+
+def is_model_response(body: JsonObject) -> bool:
+    if body.get("object") in ("chat.completion", "chat.completion.chunk", "text_completion"):
+        return "choices" in body
+    if body.get("type") in ("message_start", "response.created"):
+        return "message" in body or "response" in body
+    if body.get("type") == "message":
+        return "stop_reason" in body
+    if body.get("object") == "response":
+        return "output" in body
+    if "stopReason" in body:
+        return "message" in first_object(body.get("output"))
+    return "parts" in first_object(first_object(body.get("candidates")).get("content"))
+
+
+def mentions_model(entry: bytes) -> bool:
+    """For the JSON of an entry that could not be read."""
+    return re.search(_MODEL_WORDS, entry) is not None
+
+
+def has_no_conversation(url: str) -> bool:
+    return re.search(_NO_CONVERSATION, address(url)) is not None
+
+
+def is_ignored(exchange: Exchange) -> bool:
+    """Signing in and telemetry, which differ in every recording and say nothing of the model."""
+    return re.match(r"\w+:" + _IGNORED, address(exchange.url) + _slash(exchange.url)) is not None
+
+
+def _slash(url: str) -> str:
+    """A bare host has no slash for the patterns to end on."""
+    return "/" if address(url).count("/") == 2 else ""
+
+
+def model_in(url: str) -> str:
+    found = re.search(_MODEL_IN_URL, address(url))
+    if found is None:
+        return ""
+    from urllib.parse import unquote
+
+    return unquote(found[1] or found[2])

@@ -1,0 +1,197 @@
+"""The provider-neutral pieces that messages are broken into, and that turns are built from.
+
+Each function gives a list, which is empty when there is nothing to say.
+"""
+
+from __future__ import annotations
+
+import hashlib
+from binascii import a2b_base64
+from collections.abc import Container
+from typing import Literal, NamedTuple
+
+from ..errors import InputError
+from ..model import Json, JsonObject, Role
+from ..syntax import json_text
+from .fields import expect_text, is_empty, rest, substance, without_ids
+
+PartKind = Literal[
+    "text", "thinking", "media", "call", "result", "block", "note", "stop", "error", "reference"
+]
+Key = tuple[str, str, str | bytes]
+
+_ORDINARY_ENDS = frozenset(
+    """stop end_turn endturn tool_calls tool_call tool_use function_call complete completed
+    finish finished eos eos_token endoftext finish_reason_unspecified""".split()  # noqa: SIM905
+)
+_NEUTRAL_ENDS = {
+    **dict.fromkeys(("max_tokens", "max_output_tokens", "model_length"), "length"),
+    **dict.fromkeys(("safety", "content_filtered", "error_toxic"), "content_filter"),
+}
+_URL_SAFE = str.maketrans("-_", "+/")
+
+
+class Part(NamedTuple):
+    role: Role
+    """Whose message holds it: a result from a tool that the provider ran is the assistant's."""
+    kind: PartKind
+    value: Json
+    key: Key
+    """Equal for parts that say the same, whatever their ids."""
+    id: str = ""
+    """Of a call, or of the call that a result answers."""
+    name: str = ""
+    """The tool that a result says it is from."""
+
+
+def _part(role: Role, kind: PartKind, value: Json, id: Json = "", name: Json = "") -> list[Part]:
+    content = value if type(value) is str else json_text.identity(value)
+    return [Part(role, kind, value, (role, kind, content), str(id or ""), expect_text(name))]
+
+
+def text(role: Role, value: Json) -> list[Part]:
+    return _part(role, "text", value) if expect_text(value) else []
+
+
+def thinking(value: Json) -> list[Part]:
+    return _part("assistant", "thinking", value) if expect_text(value) else []
+
+
+def media(
+    role: Role, kind: Json, data: Json = None, url: Json = None, more: JsonObject | None = None
+) -> list[Part]:
+    """`data` is base64 or bytes; `url` may be a `data:` URL, or the id of an uploaded file."""
+    if isinstance(given := data or url, str) and given.startswith("data:"):
+        header, _, data = given.partition(",")
+        kind, url = header[5:].removesuffix(";base64") or kind, None
+    value = {"type": kind, "sha256": _digest(data) if data else None, "url": url}
+    return _part(role, "media", rest(value, ()) | substance(more or {}))
+
+
+def _digest(data: Json) -> str:
+    if isinstance(data, str):
+        try:
+            standard = data.translate(_URL_SAFE) if "-" in data or "_" in data else data
+            data = a2b_base64(standard + "=" * (-len(data) % 4), strict_mode=True)
+        except ValueError:
+            data = json_text.dumps(data)
+    elif not isinstance(data, bytes):
+        data = json_text.identity(data)
+    return hashlib.sha256(data).hexdigest()
+
+
+def parsed(value: Json) -> Json:
+    """A string that holds a JSON object or array as that; any other value as it is."""
+    if type(value) is str and value.lstrip().startswith(("{", "[")):
+        try:
+            return json_text.loads(value)
+        except InputError:
+            pass
+    return value
+
+
+def call(tool: Json, arguments: Json, id: Json = "", *, server: bool = False) -> list[Part]:
+    args = {} if arguments is None or arguments == "" else parsed(arguments)
+    if not expect_text(tool).strip():
+        return block("assistant", {"type": "call", "args": args}) if args else []
+    value: JsonObject = {"tool": tool, "args": args}
+    if type(args) is not dict:
+        raw = arguments if type(arguments) is str else json_text.dumps(arguments).decode()
+        value |= {"args": {}, "raw_args": raw}
+    if server:
+        value["server"] = True
+    return _part("assistant", "call", value, id)
+
+
+def result(
+    output: Json, id: Json = "", name: Json = "", *, failed: Json = False, server: bool = False
+) -> list[Part]:
+    value = {"output": parsed(output), "is_error": True} if failed else {"output": parsed(output)}
+    return _part("assistant" if server else "tools", "result", value, id, name)
+
+
+def output_of(content: list[Part]) -> Json:
+    """A tool's result that was given as a message's content."""
+    values = [parsed(part.value) for part in content]
+    if len(content) == 1 and content[0].kind == "text":
+        return values[0]
+    return values or ""
+
+
+def block(role: Role, value: Json) -> list[Part]:
+    """Content of a kind that has no field of its own."""
+    kept = substance(value)
+    return [] if is_empty(kept) else _part(role, "block", kept)
+
+
+def data(value: Json) -> list[Part]:
+    """A tool's own data, in which any key matters, `id` too."""
+    return _part("tools", "block", value)
+
+
+def options(role: Role, fields: JsonObject, known: Container[str]) -> list[Part]:
+    """The other fields of a message or of a piece of content, such as `cache_control`."""
+    others = rest(fields, known)
+    if others and (others := substance(others)):
+        return _part(role, "block", {"type": "options", **others})
+    return []
+
+
+def note(kind: str, value: Json) -> list[Part]:
+    """What comes with a reply, such as citations, and is not expected back in the history."""
+    if is_empty(value) or is_empty(kept := substance(value)):
+        return []
+    return _part("assistant", "note", {"type": kind, kind: kept})
+
+
+def other_choice(reply: list[Part]) -> list[Part]:
+    """A reply after the first, where several were asked for."""
+    content = [{part.kind: part.value} for part in reply]
+    return _part("assistant", "note", {"type": "other_choice", "content": content})
+
+
+def stop(reason: Json) -> list[Part]:
+    word = expect_text(reason).lower()
+    if not word or word in _ORDINARY_ENDS:
+        return []
+    return _part("assistant", "stop", _NEUTRAL_ENDS.get(word, word))
+
+
+def error(details: Json, status: int = 0) -> list[Part]:
+    if type(details) is list and len(details) == 1:
+        details = details[0]
+    if type(details) is not dict:
+        details = {"message": details}
+    elif type(details.get("error")) is dict:
+        details = rest(details, ("error", "type")) | details["error"]
+    value = without_ids(substance(rest(details, ("sequence_number",))))
+    if status:
+        value = {"http_status": status, **value}
+    return _part("assistant", "error", value)
+
+
+def reference(id: str) -> list[Part]:
+    """Stands for an item of an earlier reply, which the provider has kept."""
+    return _part("assistant", "reference", "an item that is not in this recording", id)
+
+
+def merged(pieces: list[Part]) -> list[Part]:
+    """Join the assistant's text, and its thinking, where only chunks or citations divide it."""
+    if len(pieces) < 2:
+        return pieces
+    groups: list[list[Part]] = []
+    growing: dict[str, list[Part]] = {}
+    for part in pieces:
+        if part.role == "assistant" and part.kind in ("text", "thinking"):
+            if part.kind not in growing:
+                groups.append(growing.setdefault(part.kind, []))
+            growing[part.kind].append(part)
+        else:
+            groups.append([part])
+            if part.kind not in ("note", "block"):
+                growing = {}
+    return [group[0] if len(group) == 1 else _joined(group) for group in groups]
+
+
+def _joined(group: list[Part]) -> Part:
+    return _part("assistant", group[0].kind, "".join(part.value for part in group))[0]

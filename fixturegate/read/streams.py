@@ -1,0 +1,140 @@
+"""The framings of a streamed body: server-sent events, JSON lines and AWS event-stream."""
+
+from __future__ import annotations
+
+from binascii import a2b_base64, crc32
+
+from ..errors import InputError
+from ..model import Json
+from ..syntax import json_text
+from .exchange import Stream
+
+_PRELUDE, _CHECKSUM = 12, 4
+_FIXED_HEADER_SIZES = {0: 0, 1: 0, 2: 1, 3: 2, 4: 4, 5: 8, 8: 8, 9: 16}
+
+
+def _parse_all(payloads: list[str]) -> list[Json]:
+    """One call parses a sound stream several times faster than a call for each event."""
+    try:
+        events: list[Json] = json_text.loads(f"[{','.join(payloads)}]")
+        if len(events) == len(payloads):
+            return events
+    except InputError:
+        pass
+    return [_parse(payload) for payload in payloads]
+
+
+def _parse(payload: str) -> Json:
+    try:
+        return json_text.loads(payload)
+    except InputError:
+        return payload
+
+
+def is_sse(start: str, content_type: str) -> bool:
+    if start.startswith(("data: ", "data:{", "event:")):
+        return True
+    if "event-stream" in content_type:
+        return start.startswith((":", "data:", "id:", "retry:"))
+    return start.startswith((":", "id:", "retry:")) and "\ndata:" in start
+
+
+def read_sse(text: str) -> Stream:
+    """Comments and `[DONE]` are dropped. A line that is no field is kept, as a broken event."""
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    payloads: list[str] = []
+    errors: list[int] = []
+    for event in text.split("\n\n"):
+        head, _, data = event.partition("data: ")
+        # Nearly every event is one line of data, alone or after its name.
+        if "\n" in data or not data or (head and not _is_name(head)):
+            data = _data_of(event)
+        if data and data != "[DONE]":
+            if head and event.lstrip().startswith(("event: error", "event:error")):
+                errors.append(len(payloads))
+            payloads.append(data)
+    events = _parse_all(payloads)
+    for index in errors:
+        if not (isinstance(events[index], dict) and "error" in events[index]):
+            events[index] = {"error": events[index]}
+    return Stream(events)
+
+
+def _is_name(head: str) -> bool:
+    return head.startswith("event:") and head.find("\n") == len(head) - 1
+
+
+def _data_of(event: str) -> str:
+    lines = [line for line in event.split("\n") if line.strip()]
+    return "\n".join(
+        line.removeprefix("data:").removeprefix(" ")
+        for line in lines
+        if not line.startswith((":", "event:", "id:", "retry:"))
+    )
+
+
+def read_ndjson(text: str) -> Stream | None:
+    """None unless the first line is an object by itself."""
+    lines = [line for line in text.split("\n") if line.strip()]
+    return Stream(_parse_all(lines)) if isinstance(_parse(lines[0]), dict) else None
+
+
+def is_aws_stream(data: bytes) -> bool:
+    return len(data) > _PRELUDE and crc32(data[:8]) == int.from_bytes(data[8:_PRELUDE])
+
+
+def read_aws_stream(data: bytes) -> Stream:
+    """Each event is `{its type: its payload}`; a `chunk` is the model's own event, unwrapped.
+
+    Checksums after the first are not verified, since recorders scrub values inside the frames.
+    """
+    kinds: list[str] = []
+    payloads: list[str] = []
+    known: dict[bytes, str] = {}
+    start = 0
+    try:
+        while start < len(data):
+            end = start + int.from_bytes(data[start : start + 4])
+            body = start + _PRELUDE + int.from_bytes(data[start + 4 : start + 8])
+            if not body + _CHECKSUM <= end <= len(data):
+                raise ValueError
+            headers = data[start + _PRELUDE : body]
+            kinds.append(known.get(headers) or known.setdefault(headers, _event_type(headers)))
+            payloads.append(data[body : end - _CHECKSUM].decode() or "{}")
+            start = end
+        events = _parse_all(payloads)
+        chunks = [n for n, kind in enumerate(kinds) if kind == "chunk" and "bytes" in events[n]]
+        inner = _parse_all([a2b_base64(events[n]["bytes"]).decode() for n in chunks])
+    except (ValueError, TypeError, LookupError):
+        message = "the AWS event-stream is damaged or cut off"
+        raise InputError("input/encoding", message, "Record it again.") from None
+    events = [_typed(kind, event) for kind, event in zip(kinds, events, strict=True)]
+    for index, event in zip(chunks, inner, strict=True):
+        events[index] = event
+    return Stream(events)
+
+
+def _typed(kind: str, payload: Json) -> Json:
+    if kind.startswith("error "):
+        details = payload if isinstance(payload, dict) else {"message": payload}
+        details.pop("p", None)  # Padding of a random length.
+        return {"error": {"type": kind.removeprefix("error "), **details}}
+    return payload if isinstance(payload, str) else {kind: payload}
+
+
+def _event_type(data: bytes) -> str:
+    headers: dict[bytes, bytes] = {}
+    at = 0
+    while at < len(data):
+        name = data[at + 1 : at + 1 + data[at]]
+        at += len(name) + 2
+        size = _FIXED_HEADER_SIZES.get(data[at - 1])
+        if size is None:
+            size = int.from_bytes(data[at : at + 2])
+            at += 2
+        headers[name] = data[at : at + size]
+        at += size
+    if error := headers.get(b":exception-type") or headers.get(b":error-code"):
+        return f"error {error.decode()}"
+    return headers[b":event-type"].decode()

@@ -1,0 +1,235 @@
+"""Steps to conversations: each request is joined to the reply that it continues."""
+
+from __future__ import annotations
+
+from ..model import Conversation, JsonObject, Request
+from ..syntax.json_text import identity
+from .history import earlier_edits, read_echo, shared_start
+from .parts import Part
+from .turns import Turns
+from .wire import Step
+
+_CANDIDATES = 4
+"""How many earlier replies that look alike are weighed, which keeps the work linear."""
+
+
+def _settings(step: Step) -> Request:
+    prompt = step.prompt
+    model = str(prompt.model or "").strip() or "unknown"
+    return {"model": model, "tools": prompt.tools, "params": prompt.params}
+
+
+class _Thread:
+    def __init__(self, step: Step):
+        self.first = step
+        self.turns = Turns()
+        self.points: list[_Point] = []
+
+    def conversation(self) -> Conversation:
+        settings = _settings(self.first)
+        head: JsonObject = {"meta": {"provider": self.first.provider, "model": settings["model"]}}
+        head |= {key: value for key, value in settings.items() if key != "model" and value}
+        return {**head, "turns": self.turns.finished()}  # type: ignore[typeddict-item]
+
+    def changes(self, step: Step, edits: list[JsonObject]) -> Request:
+        """What this step's request changed."""
+        before = self.points[-1].step if self.points else step
+        request: Request = {}
+        if before is not step:
+            old, new = _settings(before), _settings(step)
+            for key in ("model", "tools", "params"):
+                if identity(old[key]) != identity(new[key]):
+                    request[key] = new[key]
+        if step.provider != before.provider:
+            edits = [{"api": step.provider}, *edits]
+        if bool(step.prompt.follows) != bool(before.prompt.follows):
+            edits = [{"kept_by": "provider" if step.prompt.follows else "client"}, *edits]
+        if edits:
+            request["history"] = edits
+        return request
+
+
+class _Point:
+    """A thread just after one reply."""
+
+    def __init__(self, thread: _Thread, step: Step, sent: list[Part], parent: _Point | None):
+        self.thread = thread
+        self.number = len(thread.points)
+        self.step = step
+        self.reply = step.reply.parts if step.reply else []
+        self.calls: dict[int, int] = {}
+        self._sent = sent
+        self._parent = parent
+
+    @property
+    def sent(self) -> list[Part]:
+        """The history that the model saw, with what the provider kept of it."""
+        pieces, point = [self._sent[len(self.step.prompt.system) :]], self._parent
+        if point is None:
+            return self._sent
+        while point:
+            said = [part for part in point.reply if part.kind not in ("note", "stop", "error")]
+            pieces += [said, point._sent[len(point.step.prompt.system) :]]
+            point = point._parent
+        return self.step.prompt.system + [part for piece in reversed(pieces) for part in piece]
+
+    @property
+    def replies_since(self) -> int:
+        return len(self.thread.points) - 1 - self.number
+
+    @property
+    def failed(self) -> bool:
+        return any(part.kind in ("error", "stop") for part in self.reply)
+
+
+class Threads:
+    def __init__(self) -> None:
+        self._threads: list[_Thread] = []
+        self._points: dict[object, list[_Point]] = {}
+        """By a call's id, by the key of a part of the reply, and by the mark of the request."""
+        self._handles: dict[object, _Point] = {}
+        self._items: dict[str, list[Part]] = {}
+
+    def conversations(self) -> list[Conversation]:
+        return [thread.conversation() for thread in self._threads]
+
+    def add(self, step: Step) -> None:
+        sent = step.prompt.system + step.sent
+        if self._items:
+            sent = [found for part in sent for found in self._resolved(part)]
+        parent = self._handles.get(step.prompt.follows)
+        edits: list[JsonObject] = []
+        if parent:
+            system = step.prompt.system
+            point, start = parent, len(system)
+            edits = earlier_edits(parent.step.prompt.system, system)
+        elif step.prompt.follows:
+            point, start = None, 0
+            edits = [{"continues": "a conversation that is not in this recording"}]
+        else:
+            point, start = self._continued(sent)
+            edits = earlier_edits(point.sent, sent[:start]) if point else []
+        new = sent[start:]
+        if point is None:
+            thread = _Thread(step)
+            self._threads.append(thread)
+        else:
+            thread = point.thread
+            if parent is None:
+                echo = read_echo(point.reply, new)
+                thread.turns.rename_calls({point.calls[n]: id for n, id in echo.ids.items()})
+                edits, new = edits + echo.edits, echo.new
+            if point.replies_since:
+                edits.insert(0, {"replies_undone": point.replies_since})
+        thread.turns.add(new)
+        after = _Point(thread, step, sent, parent)
+        after.calls = thread.turns.add_reply(after.reply, thread.changes(step, edits))
+        thread.points.append(after)
+        self._remember(after, sent)
+
+    def _resolved(self, part: Part) -> list[Part]:
+        return self._items.get(part.id, [part]) if part.kind == "reference" else [part]
+
+    def _remember(self, point: _Point, sent: list[Part]) -> None:
+        marks: set[object] = {_mark(sent)}
+        for part in point.reply:
+            marks.update(_marks_of(part))
+        for mark in marks:
+            self._points.setdefault(mark, []).append(point)
+        if reply := point.step.reply:
+            self._items |= reply.items
+            self._handles |= {id: point for id in reply.handles if id and type(id) is str}
+
+    def _continued(self, sent: list[Part]) -> tuple[_Point | None, int]:
+        """The reply that a request continues, and where in the request its echo would start."""
+        point, start = self._echoed(sent) if self._points else (None, 0)
+        if point is None:
+            same = self._points.get(_mark(sent), ())
+            retried = same and same[-1].failed and not same[-1].replies_since
+            return (same[-1], len(sent)) if retried else (None, 0)
+        latest = point.thread.points[-1]
+        if latest is not point and len(before := latest.sent) > start:
+            # A retry, or a request that leaves out the last reply and perhaps its question.
+            shared = shared_start(before, sent)
+            if shared > start:
+                return latest, shared
+        return point, start
+
+    def _echoed(self, sent: list[Part]) -> tuple[_Point | None, int]:
+        """Go back through the assistant's parts until one is a reply that was recorded."""
+        end, is_last = len(sent), True
+        while end:
+            start = end
+            while start and sent[start - 1].role == "assistant":
+                start -= 1
+            if start == end:
+                end -= 1
+                continue
+            marks = [mark for part in reversed(sent[start:end]) for mark in _marks_of(part)]
+            if is_last:
+                marks.insert(0, _mark(sent[:start]))
+            found = {p: None for mark in marks for p in self._points.get(mark, [])[-_CANDIDATES:]}
+            weighed = [(_fit(p, sent, start, end), p) for p in list(found)[: 4 * _CANDIDATES]]
+            fits = [(fit, point) for fit, point in reversed(weighed) if fit]
+            if fits:
+                fit, point = max(fits, key=lambda pair: pair[0])
+                return point, fit[-1]
+            end, is_last = start, False
+        return None, 0
+
+
+def _mark(sent: list[Part]) -> int:
+    return hash(tuple([part.key for part in sent]))
+
+
+def _marks_of(part: Part) -> list[object]:
+    if part.kind == "call" and part.id:
+        return [part.id, part.key]
+    return [part.key] if part.kind in ("call", "text", "thinking", "media") else []
+
+
+def _fit(point: _Point, sent: list[Part], start: int, end: int) -> tuple[int, ...]:
+    """How well `sent[start:end]` fits as the echo of a reply, then where that echo starts."""
+    before, run = point.sent, sent[start:end]
+    said = {(part.key, part.id) for part in point.reply}
+    same_id = any(part.id and (part.key, part.id) in said for part in run)
+    same_content = not {key for key, _ in said}.isdisjoint([part.key for part in run])
+    shared = shared_start(before, sent)
+    extends = shared == len(before) < end and sent[shared].role == "assistant"
+    if extends and shared >= start:
+        start = shared
+    else:
+        extends = False
+        start = _first_call(point.reply, sent, start, end)
+        # Stock phrases and short ids recur by chance, so something else must be shared too.
+        asked = {part.key for part in before if part.role != "system"}
+        if not same_id and asked.isdisjoint([part.key for part in sent[:start]]):
+            return ()
+    if not same_content and point.replies_since:
+        return ()
+    return extends and same_content, same_id, not point.replies_since, extends, start
+
+
+def _first_call(reply: list[Part], sent: list[Part], start: int, end: int) -> int:
+    """Go back past results, for clients that send parallel calls one at a time."""
+    missing = sum(part.kind == "call" for part in reply)
+    missing -= sum(part.kind == "call" for part in sent[start:end])
+    made = {part.key for part in reply}
+    for index in range(start - 1, -1, -1):
+        part = sent[index]
+        if part.role == "tools" and missing > 0:
+            continue
+        if part.key not in made:
+            break
+        start = index
+        missing -= part.kind == "call"
+    return start
+
+
+def conversation_of(dump: Step) -> Conversation:
+    """A message dump, which repeats nothing."""
+    thread = _Thread(dump)
+    if not (parts := dump.prompt.system + dump.sent):
+        raise ValueError
+    thread.turns.add(parts)
+    return thread.conversation()

@@ -1,0 +1,166 @@
+"""Exchanges to conversations, with everything that is not in them accounted for."""
+
+from __future__ import annotations
+
+import hashlib
+import re
+
+from ..model import Conversation, Json, Pointer
+from ..syntax import json_text
+from . import endpoints, parts
+from .exchange import MISSHAPEN, Exchange, Message, Skipped, Stream
+from .fields import substance
+from .providers import find_provider
+from .recording import Unread
+from .threads import Threads
+from .wire import Prompt, Provider, Reply, Step
+
+_CREDENTIAL = r"(?i)(?<=[?&])(?:key|api[-_]?key|access_token|sig|signature|x-amz-[\w-]+)=[^&]*&?"
+_SHORTEST_ID = 12
+
+
+class _NotReadError(Exception):
+    """Its text is the cause."""
+
+
+def unread(cause: str, content: Json, pointer: Pointer) -> Unread:
+    return Unread(cause, hashlib.sha256(json_text.identity(content)).hexdigest(), pointer)
+
+
+def read_traffic(entries: list[Exchange | Skipped]) -> tuple[list[Conversation], list[Unread]]:
+    reader = _Reader()
+    for entry in entries:
+        if isinstance(entry, Skipped):
+            reader.left.append(entry)
+        else:
+            reader.add(entry)
+    conversations = reader.threads.conversations()
+    left = [unread(e.cause, reader.numbered(e.entry), e.pointer) for e in reader.left]
+    return reader.numbered(conversations), left
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.threads = Threads()
+        self.left: list[Skipped] = []
+        self._messages: dict[tuple[str, bytes], list[parts.Part]] = {}
+        self._issued: dict[str, str] = {}
+
+    def add(self, exchange: Exchange) -> None:
+        if not endpoints.is_model_call(exchange):
+            if not endpoints.is_ignored(exchange):
+                self._leave(exchange, "traffic that is not a model call")
+            return
+        try:
+            self.threads.add(self._step(exchange))
+        except _NotReadError as error:
+            self._leave(exchange, str(error), by_provider=True)
+
+    def _step(self, exchange: Exchange) -> Step:
+        if endpoints.has_no_conversation(exchange.url):
+            raise _NotReadError("a model call with no conversation")
+        for side, message in (("request", exchange.request), ("response", exchange.response)):
+            if message.problem:
+                raise _NotReadError(f"the {side} cannot be decoded: {message.problem}")
+        provider = find_provider(exchange)
+        if provider is None:
+            raise _NotReadError("a model call in a format that is not read")
+        side = "request"
+        try:
+            prompt = _prompt(provider, exchange)
+            sent = [part for raw in prompt.messages for part in self._message(provider, raw)]
+            side = "response"
+            reply = self._reply(provider, exchange)
+        except MISSHAPEN:
+            raise _NotReadError(f"the {side} is not in the shape of {provider.NAME}") from None
+        self._issue(*reply.issued)
+        return Step(provider.NAME, prompt, sent, reply)
+
+    def _message(self, provider: Provider, raw: Json) -> list[parts.Part]:
+        key = (provider.NAME, json_text.dumps(raw))
+        found = self._messages.get(key)
+        if found is None:
+            found = self._messages[key] = provider.read_message(raw)
+        return found
+
+    def _reply(self, provider: Provider, exchange: Exchange) -> Reply:
+        body = exchange.response.body
+        events = body.events if isinstance(body, Stream) else body
+        if not 200 <= exchange.status < 300:
+            if isinstance(body, bytes):
+                raise TypeError
+            return Reply(parts.error(events or "no response", exchange.status))
+        if type(body) is dict:
+            if body.get("error") and not endpoints.is_model_response(body):
+                return Reply(parts.error(body))
+            return provider.read_response(body)
+        if type(events) is not list:
+            raise TypeError
+        sound = [event for event in events if type(event) is dict and not event.get("error")]
+        failures: list[parts.Part] = []
+        broken = []
+        if len(sound) < len(events):
+            broken = [event for event in events if type(event) is not dict]
+            failed = [event for event in events if type(event) is dict and event.get("error")]
+            failures = [part for event in failed for part in parts.error(event["error"])]
+        reply = provider.read_stream(sound)
+        if broken:
+            cause = "the stream has an event that is not a JSON object"
+            self.left.append(Skipped(cause, broken, exchange.pointer))
+        return reply._replace(parts=reply.parts + failures) if failures else reply
+
+    def _leave(self, exchange: Exchange, cause: str, *, by_provider: bool = False) -> None:
+        response = _content(exchange.response)
+        if by_provider and type(response) is dict:
+            made = response["file"] if type(response.get("file")) is dict else response
+            self._issue(made.get("id"), made.get("uri"))
+            if "/" in str(made.get("name")):
+                self._issue(made["name"])
+            response = {key: value for key, value in response.items() if substance({key: True})}
+        url = re.sub(_CREDENTIAL, "", exchange.url).rstrip("?&")
+        content = [exchange.method, url, exchange.status, _content(exchange.request), response]
+        where = f"{exchange.method} {endpoints.address(url).partition('//')[2].rpartition('@')[2]}"
+        self.left.append(Skipped(f"{cause} ({where.strip()})", content, exchange.pointer))
+
+    def _issue(self, *ids: Json) -> None:
+        for id in ids:
+            if type(id) is str and len(id) >= _SHORTEST_ID:
+                self._issued.setdefault(id, f"<issued id {len(self._issued) + 1}>")
+
+    def numbered(self, value: Json) -> Json:
+        """Replace the ids of the files and containers that the provider made in this recording."""
+        if not self._issued:
+            return value
+        if type(value) is dict:
+            return {key: self.numbered(inner) for key, inner in value.items()}
+        if type(value) is list:
+            return [self.numbered(item) for item in value]
+        return self._issued.get(value, value) if type(value) is str else value
+
+
+def _prompt(provider: Provider, exchange: Exchange) -> Prompt:
+    body = exchange.request.body
+    if body == "":
+        prompt = Prompt("", [], [], [], {})
+    elif type(body) is dict:
+        prompt = provider.read_request(body)
+    else:
+        raise TypeError
+    if type(prompt.messages) is not list:
+        raise TypeError
+    in_url = endpoints.model_in(exchange.url)
+    if prompt.model and in_url and in_url != prompt.model:
+        return prompt._replace(params=prompt.params | {"model_in_url": in_url})
+    return prompt._replace(model=prompt.model or in_url)
+
+
+def _content(message: Message) -> Json:
+    body = message.body
+    if isinstance(body, Stream):
+        return body.events
+    # A multipart body's boundary is random.
+    found = re.search(r'boundary="?([^";]+)', "".join(message.headers.get("content-type", ())))
+    if found and isinstance(body, str | bytes):
+        text = body.decode("latin-1") if isinstance(body, bytes) else body
+        return text.replace(found[1], "")
+    return body
