@@ -42,6 +42,7 @@ class Scorer(NamedTuple):
     built_in: bool
     pointer: Pointer
     """Its entry in `scorers`; for one that runs unlisted, its entry in the oracle."""
+    type: str = "deterministic"
     rubric: str = ""
 
 
@@ -78,6 +79,13 @@ class Contract:
         version = f"version {self.data['version']}" if "version" in self.data else "no version"
         return f"`{self.id}` ({version}, interface `{self.interface}`, owner {self.owner})"
 
+    @property
+    def summary(self) -> dict[str, str]:
+        """What to filter and group by in another tool."""
+        fields = {name: self.data.get(name) for name in ("interface", "task", "version", "label")}
+        named = {"contract": self.id, **fields, "owner": self.owner}
+        return {name: str(value) for name, value in named.items() if value is not None}
+
     def states(self, entry: tuple[str, ...]) -> bool:
         """Whether the entry is there and demands something."""
         holder = self.oracle if entry[0] == "oracle" else self.data
@@ -99,7 +107,7 @@ class Contract:
             else:
                 tier = 2 if entry["type"] == "deterministic" else 3
                 rubric = entry.get("rubric") or self.oracle.get("rubric", "")
-                scorers.append(Scorer(name, threshold, tier, False, at, rubric))
+                scorers.append(Scorer(name, threshold, tier, False, at, entry["type"], rubric))
         read = {BUILT_INS[scorer.name].reads for scorer in scorers if scorer.built_in}
         scorers += [
             Scorer(name, default_threshold, tier, True, reads)

@@ -1,1 +1,80 @@
-"""The pytest plugin for contracts."""
+"""The pytest plugin for contracts. Every pytest run loads it, so its work is imported late."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from ..contracts.scoring import Judge
+    from .contract_cases import ContractCase
+
+NOT_RUN = "contract not run"
+"""The name under which a test's report carries what was left out."""
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("fixturegate")
+    for field in ("interface", "label"):
+        group.addoption(
+            f"--contract-{field}",
+            action="append",
+            default=[],
+            metavar=field.upper(),
+            help=f"test only the contracts with this {field}; may be repeated",
+        )
+    group.addoption(
+        "--contract-tier",
+        type=int,
+        choices=(1, 2, 3),
+        default=3,
+        help="the dearest tier of scorers to run; 2 leaves out the judges",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "contracts(*paths, interface=None, label=None): run the test once for each contract",
+    )
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    if marker := metafunc.definition.get_closest_marker("contracts"):
+        from .contract_cases import parametrise
+
+        parametrise(metafunc, marker)
+
+
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    if config.option.contract_interface or config.option.contract_label:
+        from .contract_cases import deselect
+
+        deselect(config, items)
+
+
+def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
+    lines = [
+        f"{report.nodeid}: {detail}"
+        for report in terminalreporter.stats.get("passed", ())
+        for name, detail in report.user_properties
+        if name == NOT_RUN
+    ]
+    if lines:
+        terminalreporter.section("contracts: not run", yellow=True)
+        terminalreporter.line("\n".join(lines))
+
+
+@pytest.fixture
+def contract_judges() -> dict[str, Judge]:
+    """Your scorers by name. Override this fixture to register them."""
+    return {}
+
+
+@pytest.fixture
+def contract(request: pytest.FixtureRequest, contract_judges: dict[str, Judge]) -> ContractCase:
+    """Each contract that the test's `contracts` marker selects."""
+    from .contract_cases import case_for
+
+    return case_for(request, contract_judges)

@@ -1,0 +1,62 @@
+"""What a user's system returned, in any of the usual shapes, as an `Answer`."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, cast
+
+from ..errors import InputError, UsageError
+from ..model import Conversation
+from ..syntax import json_text
+from .answer import Answer, ToolCall, answer_in
+
+_TEXT_FIELDS = ("answer", "text", "output")
+_CALL_FIELDS = ("calls", "tool_calls")
+
+
+def live_answer(output: object, **given: Any) -> Answer:
+    """`given` holds `calls`, `latency_ms`, `cost_usd` or `citations`; a mapping may too."""
+    fields: dict[str, Any] = dict(output) if isinstance(output, Mapping) else {"answer": output}
+    fields.update((name, value) for name, value in given.items() if value is not None)
+    if "turns" in fields:
+        answer = answer_in(cast(Conversation, fields))
+    else:
+        texts = [fields[name] for name in _TEXT_FIELDS if name in fields]
+        if not texts or not isinstance(texts[0], str | None):
+            raise UsageError("an answer must be text, a conversation, or a mapping with `answer`")
+        answer = Answer(texts[0] or "")
+    for name in _CALL_FIELDS:
+        if name in fields:
+            answer = answer._replace(calls=[_tool_call(call) for call in fields[name] or ()])
+            break
+    citations = fields.get("citations") or ()
+    return answer._replace(
+        latency_ms=fields.get("latency_ms"),
+        cost_usd=fields.get("cost_usd"),
+        citations=[citations] if isinstance(citations, str) else list(citations),
+    )
+
+
+def _field(holder: object, *names: str) -> Any:
+    values = (
+        holder.get(name) if isinstance(holder, Mapping) else getattr(holder, name, None)
+        for name in names
+    )
+    return next((value for value in values if value is not None), None)
+
+
+def _tool_call(call: Any) -> ToolCall:
+    """From a pair, our own shape, or a call as OpenAI, Anthropic, Gemini or LangChain give it."""
+    if isinstance(call, tuple) and len(call) == 2:
+        tool, args = call
+    else:
+        call = _field(call, "function") or call
+        tool, args = _field(call, "tool", "name"), _field(call, "args", "arguments", "input")
+    if not isinstance(tool, str):
+        raise UsageError("a call must be a (tool, args) pair, or have `tool` and `args`")
+    if isinstance(args, str):
+        try:
+            args = json_text.loads(args)
+        except InputError:
+            args = None
+    return ToolCall(tool, dict(args) if isinstance(args, Mapping) else {})

@@ -1,0 +1,168 @@
+"""Contracts as test cases: the work behind `contract_plugin`."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from typing import NamedTuple
+
+import pytest
+
+from ..contracts.contract import Contract
+from ..contracts.live import live_answer
+from ..contracts.loading import Loaded, documents_at, load, refusal
+from ..contracts.scoring import Judge, Scorecard, score
+from ..document import Document
+from ..errors import FixturegateError
+from ..project import Project
+from ..report.safe_text import visible_lines
+from ..syntax.json_text import dumps, loads
+from ..trees import WorkingTree
+from .contract_plugin import NOT_RUN
+
+_LOADED = pytest.StashKey[dict[tuple[str, ...], tuple[Project, Loaded]]]()
+
+
+class _Selected(NamedTuple):
+    project: Project
+    contract: Contract | None
+    refusal: str = ""
+
+
+class ContractCase(Contract):
+    """A contract that can score a live answer."""
+
+    def __init__(
+        self,
+        contract: Contract,
+        project: Project,
+        request: pytest.FixtureRequest,
+        judges: Mapping[str, Judge],
+    ):
+        # A copy, so that an agent that appends to its input does not change the next test's.
+        super().__init__(loads(dumps(contract.data).decode()), contract.path)
+        self._project = project
+        self._request = request
+        self._judges = judges
+        self._tiers: int = request.config.option.contract_tier
+
+    def check(
+        self,
+        answer: object,
+        *,
+        calls: Iterable[object] | None = None,
+        latency_ms: float | None = None,
+        cost_usd: float | None = None,
+        citations: Iterable[str] | None = None,
+        without: Collection[str] = (),
+    ) -> Scorecard:
+        """Fail the test unless everything ran and passed. `without` names what need not run."""
+        given = live_answer(
+            answer, calls=calls, latency_ms=latency_ms, cost_usd=cost_usd, citations=citations
+        )
+        card = score(self, given, self._judges, self._tiers)
+        not_run = card.having("not run")
+        if card.having("failed"):
+            pytest.fail(self._printable(str(card)), pytrace=False)
+        if owed := [
+            one.name for one in not_run if one.tier <= self._tiers and one.name not in without
+        ]:
+            remedy = (
+                "What was not run has not passed. Give the measurement, register the scorer "
+                f"in the `contract_judges` fixture, or pass without={owed!r}."
+            )
+            pytest.fail(self._printable(f"{card}\n{remedy}"), pytrace=False)
+        if not_run:
+            names = self._printable(", ".join(outcome.name for outcome in not_run))
+            self._request.node.user_properties.append((NOT_RUN, names))
+        return card
+
+    def _printable(self, text: str) -> str:
+        if document := self._project.document(self.path):
+            self._project.masker.learn(document)
+        return visible_lines(self._project.masker.mask(text))
+
+
+class _TreeWithNewFiles(WorkingTree):
+    """A contract is tested before it is added to git."""
+
+    def paths(self) -> Sequence[str]:
+        return [*super().paths(), *self.untracked()]
+
+
+def _documents(project: Project, tree: WorkingTree, places: Sequence[str]) -> Iterable[Document]:
+    if not places:
+        return project.documents_mentioning("scorers", "oracle")
+    paths = []
+    for place in places:
+        if not os.path.exists(place):
+            raise FixturegateError(f"{place}: no such file or folder")
+        path = tree.relative(place)
+        paths += tree.walk(path) if os.path.isdir(place) else [path]
+    return documents_at(project, dict.fromkeys(paths))
+
+
+def _load(config: pytest.Config, arguments: Sequence[str]) -> tuple[Project, Loaded]:
+    places = tuple(str(config.rootpath / argument) for argument in arguments)
+    loaded = config.stash.setdefault(_LOADED, {})
+    if places not in loaded:
+        tree = _TreeWithNewFiles(str(config.rootpath))
+        project = Project(tree)
+        loaded[places] = project, load(project, _documents(project, tree, places))
+    return loaded[places]
+
+
+def _is_among(value: str, wanted: str | Collection[str] | None) -> bool:
+    return not wanted or value in ([wanted] if isinstance(wanted, str) else wanted)
+
+
+def _matches(
+    contract: Contract,
+    interface: str | Collection[str] | None,
+    label: str | Collection[str] | None,
+) -> bool:
+    return _is_among(contract.interface, interface) and _is_among(contract.label, label)
+
+
+def parametrise(metafunc: pytest.Metafunc, marker: pytest.Mark) -> None:
+    if marker.kwargs.keys() - {"interface", "label"}:
+        pytest.fail("the `contracts` marker takes paths, `interface` and `label`", pytrace=False)
+    try:
+        project, (contracts, refused) = _load(metafunc.config, marker.args)
+    except FixturegateError as error:
+        pytest.fail(str(error), pytrace=False)
+    cases = [
+        pytest.param(_Selected(project, contract), id=project.masker.mask(contract.id))
+        for contract in contracts
+        if _matches(contract, marker.kwargs.get("interface"), marker.kwargs.get("label"))
+    ]
+    # A broken contract may be one of those selected, so it fails rather than drop out.
+    cases += [
+        pytest.param(_Selected(project, None, refusal(path, findings)), id=path)
+        for path, findings in refused.items()
+    ]
+    if not cases:
+        pytest.fail(f"{metafunc.definition.name}: its marker selects no contract", pytrace=False)
+    metafunc.parametrize("contract", cases, indirect=True)
+
+
+def deselect(config: pytest.Config, items: list[pytest.Item]) -> None:
+    interfaces, labels = config.option.contract_interface, config.option.contract_label
+    wanted = {}
+    for item in items:
+        selected = item.callspec.params.get("contract") if hasattr(item, "callspec") else None
+        if isinstance(selected, _Selected) and selected.contract:
+            wanted[item] = _matches(selected.contract, interfaces, labels)
+    if not any(wanted.values()):
+        raise pytest.UsageError("--contract-interface and --contract-label select no contract")
+    config.hook.pytest_deselected(items=[item for item, keep in wanted.items() if not keep])
+    items[:] = [item for item in items if wanted.get(item, True)]
+
+
+def case_for(request: pytest.FixtureRequest, judges: Mapping[str, Judge]) -> ContractCase:
+    selected = getattr(request, "param", None)
+    if not isinstance(selected, _Selected):
+        pytest.fail("a test that takes `contract` needs @pytest.mark.contracts", pytrace=False)
+    if selected.contract is None:
+        pytest.fail(selected.refusal, pytrace=False)
+    return ContractCase(selected.contract, selected.project, request, judges)

@@ -1,0 +1,41 @@
+"""Contracts for tests."""
+
+from fixturegate.canonical import canonical_bytes
+
+
+def scorer(name, threshold=1, kind="deterministic", **more):
+    return {"name": name, "type": kind, "threshold": threshold, **more}
+
+
+def judge(name="polite", threshold=0.8, **more):
+    return scorer(name, threshold, "llm_judge", **more)
+
+
+def contract(**fields):
+    """A field given as None is left out."""
+    whole = {
+        "id": "refund-mug",
+        "interface": "tool_selection",
+        "task": "refund_broken_item",
+        "input": "My mug from order 7731 came in pieces.",
+        "oracle": {"must_include": ["refunded"]},
+        "scorers": [scorer("oracle")],
+        "budgets": {"max_latency_ms": 3000, "max_cost_usd": 0.05},
+        "provenance": {"reviewed_by": "returns-team"},
+        **fields,
+    }
+    return {name: value for name, value in whole.items() if value is not None}
+
+
+def write_contract(repo, path="refund.contract.json", **fields):
+    return repo.write(path, canonical_bytes(contract(**fields), "contract"))
+
+
+def findings(repo, *arguments):
+    """The contract findings of `check`."""
+    found = repo.json("check", *arguments)["findings"]
+    return [finding for finding in found if finding["rule"].startswith("contract/")]
+
+
+def fake_token():
+    return "gh" + "p_" + "Zk3Vb8Qw1Ns6Td0Hx5Lm9Rc2Fy7Ju4Ge8Pa1"
