@@ -2,11 +2,59 @@
 
 from __future__ import annotations
 
+import re
+from typing import TYPE_CHECKING
+
 from ..document import Document
 from ..findings import Finding
 from ..project import Project
+from ..recognise import in_fixture_folder
+
+if TYPE_CHECKING:
+    from ..scan.hits import Leak
+
+_BROKEN_CASSETTE = r"""(?m)^\W*(?:http_)?interactions["']?:"""
 
 
 def check(document: Document, project: Project) -> list[Finding]:
     """Called for every data file, ours or not, and for any file in a fixture folder."""
-    return []
+    leaks = reportable(document, project)
+    findings = _unsearched(document) if document.error and _is_searched(document) else []
+    if leaks:
+        from ..scan.reporting import findings_for
+
+        findings += findings_for(document, leaks)
+    return findings
+
+
+def reportable(document: Document, project: Project) -> list[Leak]:
+    """Personal data counts only in a file that is reviewed."""
+    if not _is_searched(document):
+        return []
+    leaks = project.masker.scanner.leaks(document)
+    if leaks and (document.kind == "other" or project.settings.excludes(document.path)):
+        return [leak for leak in leaks if leak.rule.startswith("secret/")]
+    return leaks
+
+
+def _is_searched(document: Document) -> bool:
+    if document.kind != "other" or in_fixture_folder(document.path) or document.recording:
+        return True
+    return bool(document.error and re.search(_BROKEN_CASSETTE, document.text))
+
+
+def _unsearched(document: Document) -> list[Finding]:
+    """A file whose text could not be had at all. Large media is common, so that only warns."""
+    error = document.error
+    if not error or document.text or error.rule in ("input/lfs-pointer", "input/symlink"):
+        return []
+    if error.rule == "input/syntax":
+        return []
+    return [
+        document.finding(
+            "secret/undecodable",
+            f"the file cannot be searched for secrets: {error.message}",
+            error.remedy,
+            severity="warning" if document.syntax == "text" else "error",
+        )
+    ]

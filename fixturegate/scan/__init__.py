@@ -2,22 +2,87 @@
 
 from __future__ import annotations
 
-from typing import TypeVar
+from functools import cached_property
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from ..document import Document
+from ..model import Json, Pointer
 from ..settings import Settings
+
+if TYPE_CHECKING:
+    from .hits import Hit
+    from .rewriting import Rewriter
+    from .scanner import Scanner
 
 T = TypeVar("T")
 
 
 class Masker:
+    """Gives each secret or personal value one mask, such as `‹email#1›`, for as long as it lives."""
+
     def __init__(self, settings: Settings):
         self._settings = settings
+        self._masks: dict[str, str] = {}
+        self._counts: dict[str, int] = {}
+
+    @cached_property
+    def scanner(self) -> Scanner:
+        """Shared with the checks, so that no file is searched twice."""
+        from .scanner import Scanner
+
+        return Scanner(self._settings)
+
+    @cached_property
+    def _rewriter(self) -> Rewriter:
+        from .rewriting import Rewriter
+
+        return Rewriter(self.scanner.patterns, self._mask_for)
 
     def learn(self, document: Document) -> None:
         """Remember every secret and personal value in a file, wherever it is echoed later."""
-        return
+        if leaks := self.scanner.leaks(document, whole_text=False):
+            # One comes with every response, and only ever stands under its own name.
+            self._rewriter.learn(leak for leak in leaks if leak.rule != "secret/edge-cookie")
 
     def mask(self, data: T) -> T:
         """Copy a string, JSON value or named tuple, at any depth, with such values masked."""
-        return data
+        self._rewriter.learn_from(data)
+        masked: T = self._rewriter.value(data)
+        return masked
+
+    def _mask_for(self, hit: Hit, spelling: str) -> str:
+        name, value = hit.rule.partition("/")[2], hit.value
+        if hit.in_blob:
+            name, value = "encoded", spelling
+        if value not in self._masks:
+            self._counts[name] = self._counts.get(name, 0) + 1
+            self._masks[value] = f"‹{name}#{self._counts[name]}›"
+        return self._masks[value]
+
+
+class Secret(NamedTuple):
+    rule: str
+    pointer: Pointer
+
+
+def secrets_in(value: Json, settings: Settings) -> list[Secret]:
+    """The secrets in a JSON value that `check` would report as errors."""
+    from .hits import WARNINGS, is_secret
+    from .scanner import Scanner
+
+    leaks = Scanner(settings).leaks_in_value(value)
+    errors = (leak for leak in leaks if is_secret(leak.rule) and leak.rule not in WARNINGS)
+    return list(dict.fromkeys(Secret(leak.rule, leak.pointer) for leak in errors))
+
+
+def pseudonymise(value: Json, settings: Settings) -> Json:
+    """Copy a conversation or contract, with a pseudonym for each personal value."""
+    from .pseudonyms import Pseudonymiser
+
+    return Pseudonymiser(value, settings).rewritten()
+
+
+def kingfisher_is_installed() -> bool:
+    from importlib.util import find_spec
+
+    return find_spec("kingfisher_sdk") is not None

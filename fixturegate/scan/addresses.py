@@ -1,0 +1,64 @@
+"""Postal addresses in prose: a numbered street, with a postcode after it or a cue before."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from .hits import Hit
+from .triggers import places
+
+_WORD = r"[A-ZÀ-Þ][\w'’.-]{0,30}+"
+_HOUSE = r"\d{1,5}+[A-Za-z]?\b"
+_ENGLISH = (
+    rf"\b{_HOUSE},? (?:(?:{_WORD}|\d{{1,3}}(?:st|nd|rd|th)) ){{1,4}}(?:Street|St|Avenue|Ave|Road|Rd"
+    "|Lane|Ln|Drive|Dr|Boulevard|Blvd|Way|Court|Ct|Place|Pl|Terrace|Circle|Cir|Parkway|Pkwy|Highway"
+    r"|Hwy|Square|Close|Crescent|Gardens|Grove|Trail|Row|Mews|Parade|Loop|Hill|Walk)\b(?: [NS]?[EW]?\b)?"
+)
+_FRENCH = (
+    rf"\b{_HOUSE},? (?i:rue|avenue|boulevard|chemin|all[ée]e|impasse|quai|place) [^\d,\n]{{2,40}}\w"
+)
+_NUMBER_LAST = (
+    rf"(?:(?:{_WORD} )?\b[\w-]{{0,30}}(?i:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|damm|ring|straat|laan"
+    r"|gracht|plein|gatan|vägen|vej|gade|veien|katu)|\b(?:Calle|Avenida|Carrer|Paseo|Plaza|Via|Viale"
+    rf"|Piazza|Corso|Rua|ul\.) [^\d,\n]{{2,40}}?),? {_HOUSE}"
+)
+STREET = f"{_ENGLISH}|{_FRENCH}|{_NUMBER_LAST}"
+_UNIT = r"(?:,? ?(?:Apt|Apartment|Suite|Ste|Unit|Flat|Floor|#)\.? ?\w{1,5})?"
+_TOWN = rf"{_WORD}(?: {_WORD}){{0,3}}"
+_POSTCODE = r"\d{4,5}(?:-\d{4})?|[A-Z]{1,2}\d[A-Z\d]? \d[A-Z][A-Z\d]"
+_LOCALITY = (
+    rf"\.?{_UNIT}(?:[,\n]? *{_TOWN}(?:, {_TOWN}){{0,2}},? +(?:{_POSTCODE})\b"
+    rf"|[,\n] *\d{{3}} ?\d\d?(?: [A-Z]{{2}})? [A-ZÀ-Þ][\w-]+)"
+)
+_MADE_UP = (
+    r"(?i)\b(?:example\w*|any ?town|anywhere|sample|test|fake|muster\w+)\b|^(?:123|456|789)4? "
+    r"|^(?:1600 (?:Penn|Amphi)|10 Downing|221B Baker|742 Evergreen|1 (?:Infinite|Apple|Microsoft))"
+)
+
+
+def is_made_up_address(value: str) -> bool:
+    return re.search(_MADE_UP, value) is not None
+
+
+def before_postcodes(text: str) -> Iterator[Hit]:
+    whole = re.compile(f"(?:{STREET}){_LOCALITY}")
+    reach = 0
+    for start, end in places("postcode", text):
+        match = whole.search(text, max(reach, start - 120), end + 40)
+        if match and match.start() <= start < match.end():
+            reach = match.end()
+            if not is_made_up_address(match[0]):
+                yield Hit(*match.span(), "pii/address", match[0])
+
+
+def after_cues(text: str) -> Iterator[Hit]:
+    for _, end in places("residence", text):
+        if (value := address_at(text, end - 1)) and not is_made_up_address(value):
+            yield Hit(end - 1, end - 1 + len(value), "pii/address", value)
+
+
+def address_at(text: str, start: int) -> str:
+    """The address that starts there, or nothing."""
+    match = re.compile(f"(?:{STREET})(?:{_LOCALITY}|{_UNIT})").match(text, start, start + 200)
+    return match[0].rstrip() if match else ""

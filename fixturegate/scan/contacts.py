@@ -1,0 +1,140 @@
+"""Email addresses, phone numbers and IP addresses."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from .hits import Hit
+from .placeholders import digits_of, is_filler_number
+from .surroundings import follows, is_reference_number, stands_alone
+from .triggers import places
+
+_RESERVED_DOMAIN = (
+    r"(?:^|\.)(?:example(?:\.[a-z]{2,3}){0,2}|test|invalid|localhost|local|internal"
+    r"|(?:test|domain|email|company|acme|sample|foo|bar|(?:your|my)-?(?:domain|company))\.(?:com|org)"
+    r"|gserviceaccount\.com|noreply\.github\.com|calendar\.google\.com|sentry\.io|openssh\.com)$"
+    r"|\.(?:png|jpe?g|gif|svg|webp|avif|js|css|json|ya?ml|txt|html|pdf|service|lock|tgz)$"
+)
+_NOBODY = (
+    r"(?:(?:do-?)?not?[-_.]?reply|support|info|help|hello|contact|sales|admin|team|billing|press"
+    "|privacy|legal|security|abuse|postmaster|webmaster|feedback|service|office|careers|jobs|git"
+    "|notifications?|enquiries|orders|test|user(?:name)?|you|your[-_.]?(?:name|email)|name|email"
+    r"|someone|example|foo|x+|redacted|(?:john|jane)[-_.]?doe|first(?:name)?\.last(?:name)?)(?:\+.*)?"
+)
+_TOLL_FREE = ("800", "833", "844", "855", "866", "877", "888")
+_RESOLVERS = (
+    "208.67.222.222",
+    "208.67.220.220",
+    "93.184.216.34",
+    "123.123.123.123",
+    "123.45.67.89",
+)
+
+
+def emails(text: str) -> Iterator[Hit]:
+    for start, _ in places("email", text):
+        at = start + 1
+        backwards = text[max(0, at - 64) : at][::-1]
+        # `\w` would run on into a language that puts no space before the address.
+        local = re.match(r"[A-Za-z0-9À-ɏ_.+'-]*[A-Za-z0-9À-ɏ]", backwards)
+        domain = re.compile(r"(?:[A-Za-z0-9À-ɏ-]{1,63}+\.){1,8}[A-Za-z]{2,24}+(?![0-9(])").match(
+            text, at + 1
+        )
+        if not local or not domain:
+            continue
+        name = local[0][::-1].rpartition("='")[2].rpartition("..")[2].lstrip(".")
+        if re.match("[bfru]'", name):
+            name = name[2:]
+        first = at - len(name)
+        is_login = follows(text, first, r"://(?:[^\s/@:]*:[^\s/@]*)?")
+        if not name or is_login or re.search(_RESERVED_DOMAIN, domain[0].lower()):
+            continue
+        if not re.fullmatch(_NOBODY, name.lower()):
+            yield Hit(first, domain.end(), "pii/email", text[first : domain.end()])
+
+
+def phones(text: str) -> Iterator[Hit]:
+    for start, _ in places("phone", text):
+        if text[start] == "+":
+            hit = _international(text, start)
+        else:
+            hit = _north_american(text, start)
+        if hit and stands_alone(text, hit.start, hit.end) and not is_fictional_phone(hit.value):
+            yield hit
+
+
+def _international(text: str, start: int) -> Hit | None:
+    groups = re.compile(r"(?:[ ().-]{0,3}\d++){1,8}").match(text, start + 1, start + 32)
+    if groups is None or re.fullmatch(r"\d+\.\d+", groups[0]):
+        return None
+    # A date or an amount may follow the number, so each shorter reading is tried too.
+    for group in reversed(list(re.finditer(r"\d+", groups[0]))):
+        number = text[start : start + 1 + group.end()]
+        if 8 <= len(digits_of(number)) <= 15 and _is_valid_phone(number):
+            return Hit(start, start + len(number), "pii/phone", number)
+    return None
+
+
+def _north_american(text: str, start: int) -> Hit | None:
+    match = re.compile(r"[2-9]\d\d(?:\) ?\d{3}[ .-]|([.-])\d{3}\1)\d{4}").match(text, start)
+    if match is None:
+        return None
+    start -= ")" in match[0] and text[start - 1 : start] == "("
+    start -= 2 * follows(text, start, r"\b1[ .-]")
+    number = text[start : match.end()]
+    if is_reference_number(text, start) or not _is_valid_phone(number):
+        return None
+    return Hit(start, match.end(), "pii/phone", number)
+
+
+def _is_valid_phone(number: str) -> bool:
+    import phonenumbers
+
+    try:
+        return bool(phonenumbers.is_valid_number(phonenumbers.parse(number, "US")))
+    except phonenumbers.NumberParseException:
+        return False
+
+
+def is_fictional_phone(number: str) -> bool:
+    """Reserved for fiction, toll-free, or plainly made up."""
+    digits = digits_of(number)
+    is_international = number.startswith("+")
+    if len(digits) == 11 and digits[0] == "1":
+        digits, is_international = digits[1:], False
+    if not is_international and len(digits) in (7, 10):
+        if "555" in (digits[:3], digits[-7:-4]) or (len(digits) == 10 and digits[:3] in _TOLL_FREE):
+            return True
+    british_drama = r"(?:44|0)(?:7700900|2079460|1632960|11[3-8]4960|1[2-69]14960)\d{3}"
+    nationals = [digits[skip:] for skip in (range(4) if is_international else (0,))]
+    return bool(re.fullmatch(british_drama, digits)) or any(map(is_filler_number, nationals))
+
+
+def ip_addresses(text: str) -> Iterator[Hit]:
+    for start, end in places("ip", text):
+        if text[end - 1] == ":":
+            match = re.compile(r"[0-9a-fA-F]{4}(?:::?[0-9a-fA-F]{1,4}){2,7}").match(text, start)
+        else:
+            match = re.compile(r"\d{1,3}(?:\.\d{1,3}){3}").search(text, max(0, start - 2), end + 2)
+        if match and _is_somebodys(text, *match.span()):
+            yield Hit(*match.span(), "pii/ip-address", match[0])
+
+
+def _is_somebodys(text: str, start: int, end: int) -> bool:
+    import ipaddress
+
+    value = text[start:end]
+    not_an_address = (
+        r"(?i:version|release|build|section|chapter|firmware|oid|server_?(?:ip)?_?(?:address)?"
+        r"|\bver|\bv)\W{0,6}|[A-Za-z]/|://|[=><~]=|\w[-.]"
+    )
+    if follows(text, start, not_an_address) or not stands_alone(text, start, end, joiners="."):
+        return False
+    if value in _RESOLVERS or re.fullmatch(r"(?:\d\.){3}\d+|\d\.\d+\.\d\.\d|.*\.0", value):
+        return False
+    try:
+        address = ipaddress.ip_address(value)
+    except ValueError:
+        return False
+    return address.is_global and not address.is_multicast

@@ -1,0 +1,168 @@
+"""Secrets that their own text gives away."""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections.abc import Iterator
+from functools import cache
+
+from .hits import Hit
+from .issuers import ISSUERS, MARKED
+from .placeholders import is_blanked, is_made_up, is_template, is_words
+from .triggers import DISTINCT_PREFIX, PREFIXES, places
+
+_COMMON_PASSWORDS = (
+    r"(?i)(?:my|the|new|old|db|user|secure|strong|super|top)?[-_]?(?:pass(?:w[o0]r?d)?|p@ssw[o0]rd"
+    "|pwd|secret|admin|root|guest|user(?:name)?|postgres|mysql|redis|mongo|string|text|required"
+    r"|optional|true|false|incorrect|unknown|missing|empty|hunter2|qwerty)[-_]?(?:1|123|1234)?!?"
+)
+_KEY_BODY = (
+    r"(?:[^\n]{0,80}:[^\n]{0,120}\n\s*+){0,4}+((?:[A-Za-z0-9+/=]{16,}+\s*+)++[A-Za-z0-9+/=]*+)"
+)
+
+
+@cache
+def _pattern(source: str) -> re.Pattern[str]:
+    return re.compile(source, re.ASCII)
+
+
+@cache
+def _issuers_by_prefix() -> dict[str, list[tuple[str, str]]]:
+    table: dict[str, list[tuple[str, str]]] = {prefix: [] for prefix in PREFIXES}
+    for name, _, prefixes, body in ISSUERS:
+        for prefix in prefixes.split():
+            table[prefix].append((name, body))
+    return table
+
+
+def _inside_blob(text: str, start: int) -> bool:
+    """Random data spells any short prefix sooner or later."""
+    before = text[max(0, start - 24) : start]
+    is_run = _pattern(r"[\w+/-]{24}").fullmatch(before) is not None
+    return is_run and len(_pattern("[a-z][A-Z]|[A-Z][A-Z0-9][a-z]").findall(before)) > 1
+
+
+def issued(text: str) -> Iterator[Hit]:
+    reach = 0
+    for start, _ in places("issuer", text):
+        start += text[start] == "_"
+        if start < reach:
+            continue
+        # No key is longer, and the bound keeps a run full of prefixes linear.
+        limit = start + 4096
+        for prefix in [prefix for prefix in PREFIXES if text.startswith(prefix, start)]:
+            if len(prefix) < DISTINCT_PREFIX and _inside_blob(text, start):
+                continue
+            if hit := _issued_at(text, start, limit, prefix):
+                reach = hit.end
+                body = hit.value[len(prefix) :]
+                doubtful = hit.rule == "secret/model-provider" and is_made_up(body)
+                cut = text.startswith(("...", "…", "***"), hit.end) and len(body) < 32
+                if not (is_blanked(body) or is_words(body) or doubtful or cut):
+                    yield hit
+                break
+
+
+def _issued_at(text: str, start: int, limit: int, prefix: str) -> Hit | None:
+    for name, body in _issuers_by_prefix()[prefix]:
+        if match := _pattern(f"(?:{body})(?![A-Za-z0-9])").match(text, start + len(prefix), limit):
+            return Hit(start, match.end(), f"secret/{name}", text[start : match.end()])
+    return None
+
+
+def marked(text: str) -> Iterator[Hit]:
+    for start, end in places("marked", text):
+        for name, _, mark, whole in MARKED:
+            if _pattern(mark).match(text, start):
+                for match in _pattern(f"{whole}(?![A-Za-z0-9])").finditer(
+                    text, max(0, start - 64), end + 128
+                ):
+                    if not is_blanked(match[0]) and not is_words(match[0]):
+                        yield Hit(*match.span(), f"secret/{name}", match[0])
+
+
+def private_keys(text: str) -> Iterator[Hit]:
+    opening = r"(?:PRIVATE KEY(?: BLOCK)? ?-{4,5}|PuTTY-User-Key[^\0]{0,2000}?Private-Lines: \d+)"
+    for start, _ in places("private-key", text):
+        if text[max(0, start - 24) : start].rpartition("--")[2].lstrip().startswith("END"):
+            continue
+        match = _pattern(rf"{opening}\s*+{_KEY_BODY}").match(text, start)
+        if match and len(body := match[1].rstrip()) >= 40 and len(set(body)) > 16:
+            yield Hit(match.start(1), match.start(1) + len(body), "secret/private-key", body)
+
+
+def web_tokens(text: str) -> Iterator[Hit]:
+    for start, _ in places("jwt", text):
+        match = _pattern(r"([\w-]++)\.[\w-]*+\.[\w-]{16,}+(?:\.[\w-]{16,}+){0,2}").match(
+            text, start
+        )
+        if match and b'"alg"' in decoded_base64(match[1]) and not is_blanked(match[0][-43:]):
+            # The sample that every JWT tutorial shows.
+            if b'"1234567890"' not in decoded_base64(match[0].split(".")[1]):
+                yield Hit(*match.span(), "secret/jwt", match[0])
+
+
+def decoded_base64(text: str) -> bytes:
+    """Either alphabet, with or without padding and line breaks."""
+    letters = "".join(text.split()).replace("=", "")
+    usable = letters[:-1] if len(letters) % 4 == 1 else letters
+    return base64.urlsafe_b64decode(usable.encode("ascii", "ignore") + b"==")
+
+
+def in_urls(text: str) -> Iterator[Hit]:
+    for start, end in places("url", text):
+        if text[start] in "?&":
+            match = _pattern(r"[\w-]{20,}").match(text, end)
+            if match and is_opaque(match[0]):
+                yield Hit(*match.span(), "secret/credential", match[0])
+            continue
+        shape = r"""://([^:]*+):([^\s/"<>]{1,256})@[\w\[]|-\S++ ['"]?([\w.@-]++):([^\s'"/]++)"""
+        if match := _pattern(shape).match(text, start):
+            group = 2 if match[2] else 4
+            if match[group] != match[group - 1] and is_password(match[group]):
+                is_curl = group == 4 and "curl" in text[max(0, start - 300) : start]
+                if group == 2 or is_curl:
+                    yield Hit(*match.span(group), "secret/url-password", match[group])
+
+
+def after_schemes(text: str) -> Iterator[Hit]:
+    for start, _ in places("scheme", text):
+        if match := _pattern(r"(\w++) ++([\w.~+/|:-]*[\w+/-]=*+)").match(text, start):
+            is_basic = match[1].lower() == "basic"
+            if holds_password(match[2]) if is_basic else is_opaque(match[2]):
+                yield Hit(*match.span(2), "secret/authorization", match[2])
+
+
+def holds_password(token: str) -> bool:
+    """Whether this is the base64 of `user:password`, with something real on either side."""
+    if not _pattern("[A-Za-z0-9+/]+=*").fullmatch(token):
+        return False
+    user, colon, password = decoded_base64(token).decode("latin-1").partition(":")
+    readable = colon and (user + password).isascii() and (user + password).isprintable()
+    return bool(readable) and (is_password(password) or is_opaque(user))
+
+
+def is_opaque(value: str, shortest: int = 16) -> bool:
+    """Whether a value could be a key, given that it stands where one would."""
+    if len(value) < shortest or not _pattern(r"[\w.~+/=:|%!*$#@^&-]+").fullmatch(value):
+        return False
+    is_reference = _pattern(r"[a-z]+://|arn:|op:|\d{4}-\d\d-\d\d|(?:[A-Z]?[a-z]{1,19}|\d{1,15})$")
+    return not (is_reference.match(value) or is_words(value) or is_made_up(value))
+
+
+def is_password(value: str) -> bool:
+    """Whether a value in a password's place is more than a stand-in."""
+    if not 5 <= len(value) <= 512 or value in "01234567890":
+        return False
+    variable = _pattern(r"[A-Z]++(?:_[A-Z]++)++|(?:/[\w.-]++)++/?|[A-Za-z_]++(?:\.[A-Za-z_]++)++")
+    if _pattern(_COMMON_PASSWORDS).fullmatch(value) or variable.fullmatch(value):
+        return False
+    return not (is_made_up(value) if is_words(value) else is_template(value) or _is_typed(value))
+
+
+def _is_typed(value: str) -> bool:
+    return (
+        _pattern(r"(?i)(?:test|fake|dummy|mock|wrong|your)[a-z]*\d{0,6}!?$").match(value)
+        is not None
+    )

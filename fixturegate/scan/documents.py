@@ -1,0 +1,154 @@
+"""The parts of a document: its decoded traffic, the rest of its value, and what parsing dropped."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from ..document import Document
+from ..model import Json, Pointer
+from ..syntax import json_text
+from .finder import Extra, Finder
+from .hits import UNDECODABLE, Leak
+
+if TYPE_CHECKING:
+    from ..read.exchange import Message
+
+# A contract must say who answers for it.
+_ACCOUNTABLE = (("owner",), ("provenance", "reviewed_by"), ("provenance", "owner"))
+
+
+def is_accountable(leak: Leak) -> bool:
+    """Whether this is the name or address by which a contract names its owner or reviewer."""
+    named = any(leak.pointer[: len(place)] == place for place in _ACCOUNTABLE)
+    return named and leak.rule in ("pii/email", "pii/name")
+
+
+class Scan:
+    """One document or value, searched."""
+
+    def __init__(self, patterns: Sequence[Extra], kingfisher: bool):
+        self._finder = Finder(patterns)
+        self._kingfisher = kingfisher
+        self._searched: list[Json] = []
+        self._leaks: list[Leak] = []
+
+    def value(self, value: Json, pointer: Pointer = ()) -> None:
+        self._searched.append(value)
+        self._leaks += self._finder.in_value(value, pointer)
+
+    def document(self, document: Document) -> None:
+        if document.error or document.syntax == "text":
+            readable = document.text and "\0" not in document.text and "\ufffd" not in document.text
+            self.value(document.text if readable else document.data)
+            return
+        rest = document.value
+        if document.recording:
+            exchanges = document.recording.exchanges
+            messages = [side for e in exchanges for side in (e.request, e.response)]
+            for message in messages:
+                self._body(message)
+            rest = _without(rest, [(message.pointer, message.body) for message in messages])
+        self.value(rest)
+        if document.kind == "contract":
+            self._leaks = [leak for leak in self._leaks if not is_accountable(leak)]
+
+    def _body(self, message: Message) -> None:
+        from ..read.exchange import Stream
+
+        if isinstance(message.body, Stream):
+            self._searched.append(message.body.events)
+            self._leaks += self._finder.in_stream(message.body.events, message.pointer)
+        else:
+            self.value(message.body, message.pointer)
+        if cause := _why_unreadable(message):
+            self._leaks.append(Leak(UNDECODABLE, cause, message.pointer))
+
+    def dropped_text(self, document: Document) -> None:
+        """Comments, and values that a duplicate key shadows. Call it after `document`."""
+        if document.error or document.syntax == "text":
+            return
+        decoded = list(self._finder.decoded)
+        known = {leak.value for leak in self._leaks}
+        hits = [hit for hit in self._finder.in_text(document.text) if hit.value not in known]
+        if hits:
+            # A hit that was in the parsed value has been judged there, whole and in its context.
+            parsed = _letters("".join([*map(_spelt, self._searched), *decoded, *known]))
+            self._leaks += [
+                Leak(hit.rule, hit.value, (), hit.start)
+                for hit in hits
+                if _letters(hit.value) not in parsed
+            ]
+
+    def leaks(self) -> list[Leak]:
+        found = self._leaks
+        if self._kingfisher:
+            from .kingfisher import further_leaks
+
+            texts = [*map(_spelt, self._searched), *self._finder.decoded]
+            found = found + further_leaks(texts, found)
+        if self._finder.gave_up:
+            cause = "it is encoded too many times over, or expands too far"
+            found = [*found, Leak(UNDECODABLE, cause, ())]
+        return found
+
+
+def _spelt(value: Json) -> str:
+    if isinstance(value, str | bytes):
+        return value if isinstance(value, str) else ""
+    return json_text.dumps(value).decode().replace('\\"', '"').replace("\\n", "\n")
+
+
+def _letters(text: str) -> bytes:
+    return text.encode(errors="replace").translate(None, b" \t\r\n\\'\"")
+
+
+def _without(value: Json, bodies: list[tuple[Pointer, Json]]) -> Json:
+    """A copy less the bodies that were searched decoded. Only what leads to them is copied."""
+    below: dict[str | int, list[tuple[Pointer, Json]]] = {}
+    for pointer, body in bodies:
+        if pointer:
+            below.setdefault(pointer[0], []).append((pointer[1:], body))
+        elif value is body or _is_encoded(value):
+            return None
+    if not below or not isinstance(value, dict | list):
+        return value
+    copy: Json = value.copy()
+    for step, inner in below.items():
+        if step in value if isinstance(value, dict) else step in range(len(value)):
+            copy[step] = _without(copy[step], inner)
+    return copy
+
+
+def _is_encoded(stored: Json) -> bool:
+    pieces = stored if isinstance(stored, list) else [stored]
+    return all(isinstance(piece, str | bytes) for piece in pieces)
+
+
+def _why_unreadable(message: Message) -> str:
+    """A body that is text, though not valid JSON, has been searched all the same."""
+    body = message.body
+    if isinstance(body, bytes):
+        from .blobs import content_of
+
+        content_type = "".join(message.headers.get("content-type", ()))
+        is_text = (
+            re.search("json|text/|xml|urlencoded", content_type) and "openxml" not in content_type
+        )
+        if content_of(body).form != "binary" or not (message.problem or is_text):
+            return ""
+        return message.problem or "it is declared as text, but is neither text nor compressed"
+    if isinstance(body, str) and body.startswith("\x1f"):
+        return "it is gzip that was stored as text, which damaged it"
+    return "" if isinstance(body, str) and body.lstrip().startswith(("{", "[")) else message.problem
+
+
+def first_of_each(leaks: list[Leak]) -> Iterator[Leak]:
+    """Each value once. A request repeats the whole conversation before it."""
+    seen = set()
+    for leak in leaks:
+        identity = leak if leak.rule == UNDECODABLE else (leak.rule[:3], leak.value)
+        if identity not in seen:
+            seen.add(identity)
+            yield leak

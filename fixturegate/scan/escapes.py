@@ -1,0 +1,59 @@
+"""Escapes undone, with the way back from the plain text to its spelling."""
+
+from __future__ import annotations
+
+import html
+import re
+from bisect import bisect_right
+from urllib.parse import unquote
+
+from .hits import Hit
+
+# Any number of backslashes is one escape, so that JSON in JSON in a repr takes one pass.
+_ESCAPE = re.compile(
+    r"""\\++(?:u[dD][89abAB]\w\w\\++u[0-9a-fA-F]{4}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}"""
+    r"""|\r?\n[ \t]*+\\?(?= )|\r?\n[ \t]*+|[nrt"'/_@.*-]|)"""
+    r"|(?:%[0-7][0-9A-Fa-f]|(?:%[89A-Fa-f][0-9A-Fa-f]){2,}+)|&(?:#x?[0-9A-Fa-f]{1,7}|[a-z]{2,8});"
+    r"|[\xa0\xad\u2009\u200b-\u200d\u2010\u2011\u202f]"
+)
+_QUOTED_PRINTABLE = re.compile(rf"=\r?\n|=[0-7][0-9A-F]|{_ESCAPE.pattern}")
+_PLAIN = {"n": "\n", "r": "\r", "t": "\t", "\xa0": " ", "\u2009": " ", "\u202f": " "}
+_PLAIN |= {"\u2010": "-", "\u2011": "-"}
+
+
+def _meaning(escape: str) -> str:
+    lead = escape[0]
+    if lead == "\\":
+        rest = escape.lstrip("\\")
+        if not rest:
+            return escape
+        if rest[0] in "ux":
+            return chr(int(rest[1:], 16)) if len(rest) <= 5 else "\ufffd"
+        return "" if rest[0] in "\r\n" else _PLAIN.get(rest, rest)
+    if lead in "%=":
+        return "" if escape[-1] == "\n" else unquote("%" + escape[1:])
+    return html.unescape(escape) if lead == "&" else _PLAIN.get(escape, "")
+
+
+class Unescaped:
+    """A text with one layer of backslash, percent, HTML and quoted-printable escapes undone."""
+
+    def __init__(self, spelt: str):
+        self._spelt = spelt
+        is_mail = "=3D" in spelt or "=40" in spelt or "quoted-printable" in spelt
+        self._escape = _QUOTED_PRINTABLE if is_mail else _ESCAPE
+        self.text = self._escape.sub(lambda match: _meaning(match[0]), spelt)
+
+    def respelt(self, hits: list[Hit]) -> list[Hit]:
+        """Hits in `text`, moved to where their values are spelt."""
+        if not hits:
+            return hits
+        ends, shifts = [0], [0]
+        for match in self._escape.finditer(self._spelt):
+            shifts.append(shifts[-1] + len(match[0]) - len(_meaning(match[0])))
+            ends.append(match.end() - shifts[-1])
+
+        def back(offset: int) -> int:
+            return offset + shifts[bisect_right(ends, offset) - 1]
+
+        return [hit._replace(start=back(hit.start), end=back(hit.end)) for hit in hits]

@@ -1,0 +1,253 @@
+"""Decode, then match: in one text, and in every part of a value."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from importlib import import_module
+from typing import TYPE_CHECKING, Protocol
+
+from ..errors import InputError
+from ..limits import MAX_BYTES
+from ..model import Json, JsonObject, Pointer
+from ..syntax import json_text
+from . import streams, triggers
+from .hits import Hit, Leak, is_secret, without_overlaps
+
+if TYPE_CHECKING:
+    from .blobs import Blob
+
+Matcher = Callable[[str], Iterable[Hit]]
+
+# Each trigger's matcher, imported on first need. Of two that find one value, the earlier names it.
+_MATCHERS = {
+    "issuer": "credentials.issued",
+    "marked": "credentials.marked",
+    "private-key": "credentials.private_keys",
+    "jwt": "credentials.web_tokens",
+    "url": "credentials.in_urls",
+    "scheme": "credentials.after_schemes",
+    "email": "contacts.emails",
+    "label": "prose.labelled",
+    "owner": "prose.after_people",
+    "name": "prose.bare_names",
+    "phone": "contacts.phones",
+    "card": "numbers.cards",
+    "iban": "numbers.ibans",
+    "national-id": "numbers.national_ids",
+    "ip": "contacts.ip_addresses",
+    "postcode": "addresses.before_postcodes",
+    "residence": "addresses.after_cues",
+}
+_AMBIGUOUS = ("pii/card", "pii/phone", "pii/national-id", "pii/ip-address")
+MAX_LAYERS = 8
+_SMALL = 32 * 1024
+
+
+class Extra(Protocol):
+    """Something more to look for, which the triggers do not know."""
+
+    def hits(self, text: str) -> Iterable[Hit]: ...
+
+    def may_match(self, json: bytes) -> bool: ...
+
+
+@cache
+def _matcher(trigger: str) -> Matcher:
+    module, _, function = _MATCHERS[trigger].partition(".")
+    matcher: Matcher = getattr(import_module(f".{module}", __package__), function)
+    return matcher
+
+
+class Finder:
+    """One scan. It keeps every text that it decoded, and searches a repeated one only once."""
+
+    def __init__(self, extras: Sequence[Extra] = ()):
+        self._extras = extras
+        self._found: dict[str, list[Hit]] = {}
+        self._layer = 0
+        self._budget = 4 * MAX_BYTES
+        self.decoded: list[str] = []
+        self.gave_up = False
+        """Whether something was encoded too deeply, or expands too far, to be searched."""
+
+    def in_text(self, text: str) -> list[Hit]:
+        """Whatever a text holds, however it is encoded, in order."""
+        hits = self._found.get(text)
+        if hits is None:
+            hits = self._found[text] = without_overlaps(self._search(text))
+        return hits
+
+    def _search(self, text: str) -> list[Hit]:
+        fired = triggers.fired(text)
+        if not fired:
+            return [hit for extra in self._extras for hit in extra.hits(text)]
+        if "escape" in fired:
+            from .escapes import Unescaped
+
+            plain = Unescaped(text)
+            if plain.text != text:
+                hits = plain.respelt(self._deeper(plain.text)) + self._in_forms(text, fired)
+                if "%" in text:
+                    # Decoding can also break a secret: `%26` in a password ends its field.
+                    hits += [hit for hit in self._match(text, fired) if is_secret(hit.rule)]
+                return hits
+        hits = self._match(text, fired) + self._in_forms(text, fired)
+        if "base64" in fired or "hex" in fired:
+            from .blobs import base64_blobs, hex_blobs
+
+            blobs = [*base64_blobs(text)] if "base64" in fired else []
+            blobs += hex_blobs(text) if "hex" in fired else []
+            hits += [hit for blob in blobs for hit in self._in_blob(blob)]
+        return hits
+
+    def _match(self, text: str, fired: list[str]) -> list[Hit]:
+        hits = [hit for extra in self._extras for hit in extra.hits(text)]
+        return hits + [hit for name in _MATCHERS if name in fired for hit in _matcher(name)(text)]
+
+    def _deeper(self, text: str, search: Callable[[str], list[Hit]] | None = None) -> list[Hit]:
+        if self._layer >= MAX_LAYERS or self._budget < 0:
+            self.gave_up = True
+            return self._match(text, triggers.fired(text))
+        self.decoded.append(text)
+        self._layer += 1
+        try:
+            return (search or self.in_text)(text)
+        finally:
+            self._layer -= 1
+
+    def _in_forms(self, text: str, fired: list[str]) -> list[Hit]:
+        """In a form or a query, a plus is a space."""
+        if "form" not in fired:
+            return []
+        hits = []
+        for field in re.finditer(r"""(?<![\w%.\[\]-])[\w%.\[\]-]++=[^\s&"'=]++""", text):
+            if "+" in field[0]:
+                for hit in self._deeper(field[0].replace("+", " ")):
+                    start = field.start()
+                    hits.append(hit._replace(start=start + hit.start, end=start + hit.end))
+        return hits
+
+    def _in_blob(self, blob: Blob) -> list[Hit]:
+        found = self._in_bytes(blob.data)
+        return [Hit(blob.start, blob.end, hit.rule, hit.value, in_blob=True) for hit in found]
+
+    def _in_bytes(self, data: bytes) -> list[Hit]:
+        from .blobs import content_of
+
+        if self._budget < 0:
+            self.gave_up = True
+            return []
+        content = content_of(data)
+        self._budget -= content.size
+        hits = self._deeper(content.text, self._in_string)
+        return [hit for hit in hits if content.form != "media" or is_secret(hit.rule)]
+
+    def _in_string(self, text: str, key: str = "") -> list[Hit]:
+        """A string may be JSON or a stream, whose structure says more than its text."""
+        if text.lstrip()[:2].startswith(("{", "[")):
+            try:
+                value = json_text.loads(text)
+            except InputError:
+                pass
+            else:
+                if text.count('":') <= json_text.dumps(value).count(b'":'):  # No key is shadowed.
+                    return self._without_spans(self.in_value(value))
+                return self._without_spans(self.in_value(value)) + self.in_text(text)
+        if "{" in text and "stream" in triggers.fired(text):
+            events = streams.events_in(text)
+            if len(events) > 1:
+                return self._without_spans(self.in_stream(events, (), self.in_text(text)))
+        return self.under_key(text, key)
+
+    def under_key(self, text: str, key: str) -> list[Hit]:
+        """A key is what tells an order number from a card, or a version from an IP address."""
+        hits = self.in_text(text)
+        if not hits or not key or hits[0].start or hits[0].rule not in _AMBIGUOUS:
+            return hits
+        in_context = self.in_text(f"{key}: {text[: hits[0].end + 2]}")
+        return hits if any(hit.value == hits[0].value for hit in in_context) else hits[1:]
+
+    @staticmethod
+    def _without_spans(leaks: Iterable[Leak]) -> list[Hit]:
+        return [Hit(0, 0, leak.rule, leak.value) for leak in leaks]
+
+    def in_stream(
+        self, events: list[Json], pointer: Pointer, more: Sequence[Hit] = ()
+    ) -> list[Leak]:
+        """What the chunks hold, alone and joined. A chunk's part of a value is not a value."""
+        texts = streams.joined_texts(events)
+        self.decoded += texts
+        whole = [Leak(h.rule, h.value, pointer) for text in texts for h in self._in_string(text)]
+        parts = [Leak(hit.rule, hit.value, pointer) for hit in more]
+        parts += self._in_items(events, pointer, "", "")
+        joined, found = "\0".join(texts), "\0".join(leak.value for leak in whole)
+        return whole + [
+            leak
+            for leak in dict.fromkeys(parts)
+            if leak.value not in (found if is_secret(leak.rule) else joined)
+        ]
+
+    def in_value(
+        self, value: Json, pointer: Pointer = (), key: str = "", kind: str = ""
+    ) -> list[Leak]:
+        """Whatever a value holds, at any depth. `kind` is what its label says that it is."""
+        if isinstance(value, dict | list):
+            if not kind and self._is_clean(value):
+                return []
+            if isinstance(value, dict):
+                return list(self._in_object(value, pointer, key, kind))
+            if streams.is_chunk_list(key, value):
+                return self.in_stream(value, pointer)
+            return self._in_items(value, pointer, key, kind)
+        if isinstance(value, bytes) and kind:
+            value = value.decode("latin-1")
+        if isinstance(value, bytes):
+            hits = self._in_bytes(value)
+        elif isinstance(value, str) or type(value) is int:
+            text = str(value)
+            hits = self._in_string(text, key)
+            if kind:
+                from .labels import judge
+
+                if not any(hit.value == text for hit in hits):
+                    hits = [
+                        *hits,
+                        *(h for h in judge(kind, text) if all(h.value != o.value for o in hits)),
+                    ]
+        else:
+            return []
+        return [Leak(hit.rule, hit.value, pointer) for hit in hits]
+
+    def _is_clean(self, value: Json) -> bool:
+        try:
+            json = json_text.dumps(value)
+        except TypeError:
+            return False
+        # Around a few large values, asking at each level would only read them again.
+        if len(json) > _SMALL and len(value) <= 8:
+            return False
+        return b'{"hex":' not in json and not triggers.may_leak(json, self._extras)
+
+    def _in_items(self, items: list[Json], pointer: Pointer, key: str, kind: str) -> list[Leak]:
+        from .members import item_kinds
+
+        if not kind and self._is_clean(items):
+            return []
+        return [
+            leak
+            for index, item_kind in enumerate(item_kinds(items, key, kind))
+            for leak in self.in_value(items[index], (*pointer, index), key, item_kind)
+        ]
+
+    def _in_object(
+        self, value: JsonObject, pointer: Pointer, key: str, kind: str
+    ) -> Iterator[Leak]:
+        from .members import member_kinds
+
+        for name, member_kind in member_kinds(value, key, kind):
+            here = (*pointer, name)
+            for hit in self.in_text(str(name)):
+                yield Leak(hit.rule, hit.value, here)
+            yield from self.in_value(value[name], here, str(name), member_kind)

@@ -1,0 +1,51 @@
+"""What the matchers find."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..model import Pointer
+
+UNDECODABLE = "secret/undecodable"
+"""Not a value but a place that could not be searched; the value of its leak is the cause."""
+
+WARNINGS = ("secret/organisation-id", "secret/edge-cookie")
+"""They identify an account or a browser but open nothing, so they block no commit."""
+
+
+class Hit(NamedTuple):
+    """A value in one text. The span is its spelling there, or the blob that holds it."""
+
+    start: int
+    end: int
+    rule: str
+    value: str
+    in_blob: bool = False
+
+
+class Leak(NamedTuple):
+    """A value in a document. Never print `value`."""
+
+    rule: str
+    value: str
+    pointer: Pointer
+    offset: int = 0
+    """In the file's text, for what is in no parsed value."""
+    title: str = ""
+    """What another scanner calls it."""
+
+
+def is_secret(rule: str) -> bool:
+    return rule.startswith("secret/")
+
+
+def without_overlaps(hits: list[Hit]) -> list[Hit]:
+    """In order, less those inside another. Of two with one span, the first given stays."""
+    kept: list[Hit] = []
+    reach = 0
+    for hit in sorted(hits, key=lambda hit: (hit.start, -hit.end)):
+        shares_blob = hit.in_blob and kept and kept[-1].in_blob and kept[-1].start == hit.start
+        if hit.end > reach or shares_blob:
+            kept.append(hit)
+            reach = max(reach, hit.end)
+    return kept

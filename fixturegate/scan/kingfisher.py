@@ -1,0 +1,36 @@
+"""Kingfisher's rules over our decoded text. Only its offline scanner is used, never validation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import cache
+from typing import Any
+
+from ..errors import UsageError
+from .hits import Leak, is_secret
+from .placeholders import is_made_up, is_words
+
+
+@cache
+def _scanner() -> Any:
+    try:
+        import kingfisher_sdk
+    except ImportError:
+        raise UsageError(
+            "the setting `kingfisher` needs the package kingfisher-secret-scanner; in a pre-commit "
+            "configuration, add it to the hook's `additional_dependencies`"
+        ) from None
+    return kingfisher_sdk.Scanner(base64=False)
+
+
+def further_leaks(texts: Iterable[str], ours: list[Leak]) -> list[Leak]:
+    known = {leak.value for leak in ours if is_secret(leak.rule)}
+    findings = _scanner().scan("\n\n".join(texts).encode(errors="replace"))
+    titles = {finding.secret: finding.rule_name for finding in findings if finding.visible}
+    return [
+        Leak("secret/kingfisher", value, (), title=title)
+        for value, title in sorted(titles.items())
+        if len(value) >= 8
+        and not (is_made_up(value) or is_words(value))
+        and not any(value in other or other in value for other in known)
+    ]

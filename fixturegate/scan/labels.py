@@ -1,0 +1,163 @@
+"""Values that a key, header or label marks as secret or personal."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import lru_cache
+
+from . import vocabulary
+from .addresses import STREET, is_made_up_address
+from .contacts import is_fictional_phone
+from .credentials import holds_password, is_opaque, is_password
+from .hits import Hit
+from .names import is_name
+from .numbers import is_sample_id
+from .placeholders import digits_of, is_template
+
+_HARMLESS_TOKEN = (
+    r"(?:page|paging|pagination|next|prev|previous|continuation|continue|cursor|sync|resume|scroll"
+    "|csrf|xsrf|forgery|idempotency|request|client|cancell?ation|change|delta|start|stop|end|eos"
+    "|bos|pad|special|public|publishable|task|upload|tracking|trace|correlation|lock|share|reasoning"
+    "|attribution|departure|booking|property|search|query|result|verification) ?token"
+)
+_NOT_A_HOME = r"\b(?:ip|ipv[46]|mac|e ?mail|web|wallet|contract|server|host|memory|remote) ?addr"
+_SESSION_COOKIE = r"(?i)sess|sid\b|auth|token|jwt|login|remember|identity|credential|access"
+_EDGE_COOKIES = ("__cf_bm", "_cfuvid", "__cflb", "cf_clearance", "__cfruid")
+_MONTH = r"[A-Za-zÀ-ÿ]{3,10}\.?"
+DATE = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}|(?:19|20)\d\d[01]\d[0-3]\d\b"
+    rf"|\d\d?(?:st|nd|rd|th|\.)?[ -](?:of )?{_MONTH},?[ -]\d{{4}}"
+    rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+)
+
+
+@lru_cache(maxsize=8192)
+def words_of(label: str) -> str:
+    """`customerName`, `CUSTOMER_NAME` and `customer-name[0]` are all `customer name`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", label[-80:])
+    return re.sub(r"[ _.\[-]+", " ", spaced.lower()).rstrip("]*").strip()
+
+
+def _ends_with(pattern: str, words: str) -> bool:
+    return re.search(vocabulary.spelt(rf"(?:{pattern})_\d?$", " ?"), words) is not None
+
+
+@lru_cache(maxsize=8192)
+def kind_of(label: str) -> str:
+    """A key of `vocabulary.LABELS`; `person` or `owner`, which may hold a name; or nothing."""
+    words = words_of(label)
+    for kind, pattern in vocabulary.LABELS.items():
+        if _ends_with(f"(?:{pattern}){vocabulary.SUFFIX}", words):
+            if re.search(f"{_HARMLESS_TOKEN}|{_NOT_A_HOME}", words):
+                return ""
+            is_handle = re.search("(?:user|display|client|owner) ?names?$", words)
+            return "person" if is_handle else kind
+    if _ends_with(rf"\b(?:{vocabulary.PERSON}|(?:card|account|policy)holder)s?", words):
+        return "person"
+    return (
+        "owner"
+        if _ends_with(f"(?:{vocabulary.OWNER})s?_(?:info|details|data|record)?", words)
+        else ""
+    )
+
+
+def judge(kind: str, value: str) -> Iterator[Hit]:
+    """The hits in a whole value that stands under a label of this kind."""
+    text = value.strip()
+    if not text or len(text) > 16384 or kind not in _JUDGES:
+        return
+    start = value.index(text)
+    for rule, first, last in _JUDGES[kind](text):
+        yield Hit(start + first, start + last, rule, text[first:last])
+
+
+Verdicts = Iterator[tuple[str, int, int]]
+
+
+def _whole(rule: str, test: Callable[[str], object]) -> Callable[[str], Verdicts]:
+    def verdicts(value: str) -> Verdicts:
+        if test(value) and not (rule.startswith("pii/") and is_template(value)):
+            yield rule, 0, len(value)
+
+    return verdicts
+
+
+def _authorization(value: str) -> Verdicts:
+    if match := re.fullmatch(r"(?:([\w-]{1,20}) +(?:\w+=(?=[^=]))?)?\"?([^\s\"]+)\"?", value):
+        is_basic = (match[1] or "").lower() == "basic" and not is_opaque(match[2], 64)
+        if holds_password(match[2]) if is_basic else is_opaque(match[2], 12):
+            yield "secret/authorization", *match.span(2)
+
+
+def _credential(value: str) -> Verdicts:
+    if " " in value:
+        yield from _authorization(value) if re.match("(?i)bearer |token |key ", value) else ()
+    elif is_opaque(value):
+        yield "secret/credential", 0, len(value)
+
+
+def _cookies(value: str) -> Verdicts:
+    for match in re.finditer(r'(?<![^\s;,])([\w.-]++)="?([^\s;,"]++)', value):
+        for hit in judge(cookie_kind(match[1]), match[2]):
+            yield hit.rule, *match.span(2)
+
+
+def cookie_kind(name: str) -> str:
+    if name in _EDGE_COOKIES:
+        return "edge-cookie"
+    is_session = re.search(_SESSION_COOKIE, name) and not re.search("(?i)[cx]srf", name)
+    return "session-cookie" if is_session else ""
+
+
+def _is_passphrase(value: str) -> bool:
+    is_sentence = " " in value and (
+        not value[0].islower() or re.search(r"\b(?:the|is|be|to|a)\b", value)
+    )
+    return not is_sentence and is_password(value)
+
+
+def _birth_date(value: str) -> Verdicts:
+    # Years before 1910 are history, or pseudonyms; the first day of 1970 is a missing date.
+    match = re.match(DATE, value)
+    if match and not re.search(r"(?<!\d)(?:(?:1[0-8]\d|190|000)\d|1970.01.01)", match[0]):
+        yield "pii/birth-date", 0, match.end()
+
+
+def _is_address(value: str) -> bool:
+    if len(value) > 200 or re.search(r"@|://|e\.g\.", value) or is_made_up_address(value):
+        return False
+    numbered = r"^(?:\w+\.? )?\d{1,5}[A-Za-z]?,? [^\W\d]{2,}\.? [^\W\d]|[^\W\d]{4}\.?,? \d{1,4}[a-z]?(?:,|$)"
+    return bool(re.search(STREET, value) or re.search(numbered, value))
+
+
+def _is_phone(value: str) -> bool:
+    shaped = re.fullmatch(r"\+?[\d ()./-]+(?:(?:x|ext\.?) ?\d{1,5})?", value)
+    is_other = re.fullmatch(r"\d{4}-\d\d-\d\d|-?\d+\.\d+", value)
+    return bool(
+        shaped and not is_other and 7 <= len(digits_of(value)) <= 16
+    ) and not is_fictional_phone(value)
+
+
+def _is_national_id(value: str) -> bool:
+    shaped = re.fullmatch(r"[A-Za-z\d][A-Z\d ./+-]{5,23}", value) and not re.fullmatch(
+        r"\d\.\d+", value
+    )
+    return bool(shaped) and len(digits_of(value)) >= 4 and not is_sample_id(value)
+
+
+_JUDGES: dict[str, Callable[[str], Verdicts]] = {
+    "organisation": _whole("secret/organisation-id", lambda v: " " not in v and is_opaque(v, 12)),
+    "authorization": _authorization,
+    "cookie": _cookies,
+    "session-cookie": _whole("secret/session-cookie", lambda value: is_opaque(value, 12)),
+    "edge-cookie": _whole("secret/edge-cookie", is_opaque),
+    "password": _whole("secret/password", _is_passphrase),
+    "credential": _credential,
+    "name": _whole("pii/name", is_name),
+    "person": _whole("pii/name", lambda value: is_name(value, whole=True)),
+    "birth-date": _birth_date,
+    "address": _whole("pii/address", _is_address),
+    "phone": _whole("pii/phone", _is_phone),
+    "national-id": _whole("pii/national-id", _is_national_id),
+}

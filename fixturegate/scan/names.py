@@ -1,0 +1,61 @@
+"""Whether a labelled value reads as a real person's name."""
+
+from __future__ import annotations
+
+import re
+
+PARTICLES = frozenset(
+    "van von der den de del della di da dos du la le bin binti ibn al el y".split()
+)
+_NOBODY = (
+    r"(?:anon|example)[a-z]*|doe|roe|bloggs|mustermann|test\w*|sample|dummy|unknown|redacted|none"
+    "|null|string|str|text|name|first|last|user|customer|admin|assistant|agent|bot|system|guest|foo"
+    "|required|optional|true|false|not|the|your|my|is|and|of|for|this|please|thank|thanks|hello|hi"
+    "|good|yes|no|inc|llc|ltd|gmbh|corp|corporation|company|co|plc|team|support|service|services"
+    "|group|bank|store|shop|labs|studio|university|hotel|department|app|api|sdk|client|model|search"
+    "|tool|server|code|account|project|default|id|n/a|gpt|claude|gemini"
+)
+
+
+def is_name(value: str, *, whole: bool = False) -> bool:
+    """`whole` asks for a capitalised given and family name, where the label alone is not proof."""
+    words = value.replace(",", " ").split()
+    if not 1 <= len(words) <= 6 or not 2 <= len(value) <= 80:
+        return False
+    if not all(re.fullmatch(r"[^\W\d_](?:[^\W\d_]|['’.\u0300-\u0dff-])*", word) for word in words):
+        return False
+    if any(re.fullmatch(_NOBODY, word.lower().rstrip(".")) for word in words):
+        return False
+    if value.lower() in ("john smith", "jane smith", "john", "jane"):
+        return False
+    proper = [word for word in words if word not in PARTICLES]
+    if whole:
+        return 2 <= len(proper) <= 4 and not any(word[0].islower() for word in proper)
+    return 1 <= len(proper) <= (3 if any(word[0].islower() for word in proper) else 6)
+
+
+def name_at(text: str, start: int) -> str:
+    """The run of capitalised words that starts there."""
+    end = start
+    word = re.compile(
+        r" ?((?:[A-Z]\.|(?:Mrs?|Ms|Dr)\.|[^\W\d_]++(?:['’-](?!s\b)[^\W\d_]++)*+))(?![\w(:=@])"
+    )
+    position = start
+    for _ in range(6):
+        match = word.match(text, position, start + 100)
+        if (
+            match is None
+            or match[1] == "I"
+            or (match[1][0].islower() and match[1] not in PARTICLES)
+        ):
+            break
+        position = match.end()
+        if match[1] not in PARTICLES:
+            end = position
+    return text[start:end]
+
+
+def name_words(name: str) -> list[str]:
+    """The words that identify: not initials, titles or particles."""
+    words = name.replace(",", " ").split()
+    return [w for w in words if len(w) > 1 and not w.endswith(".") and w not in PARTICLES]

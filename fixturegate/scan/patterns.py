@@ -1,0 +1,37 @@
+"""The user's own patterns."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+import re2
+
+from ..model import JsonObject
+from .hits import Hit
+
+
+class UserPattern:
+    """Its first group is the value, or else the whole match."""
+
+    def __init__(self, entry: JsonObject):
+        self._rule = f"{entry.get('family', 'secret')}/{entry['name']}"
+        source = entry["pattern"]
+        # Such a pattern may match a string, yet not the JSON around it.
+        self._needs_whole_string = bool(re.search(r"(?<!\[)\^|\$|\\[AZz]|\(\?<?[=!]", source))
+        options = re2.Options()
+        options.log_errors = False
+        try:
+            self._pattern = re2.compile(source, options)
+        except re2.error:
+            # Look-around and back-references, which cannot be matched in linear time.
+            self._pattern = re.compile(source)
+
+    def hits(self, text: str) -> Iterator[Hit]:
+        for match in self._pattern.finditer(text.encode(errors="replace").decode()):
+            start, end = match.span(1 if match.lastindex and match.group(1) else 0)
+            if start < end:
+                yield Hit(start, end, self._rule, text[start:end])
+
+    def may_match(self, json: bytes) -> bool:
+        return self._needs_whole_string or bool(self._pattern.search(json.decode(errors="replace")))

@@ -1,0 +1,62 @@
+"""Values that stand in for a real one."""
+
+from __future__ import annotations
+
+import re
+
+MASK = "‹[a-z0-9-]+#[0-9]+›"
+
+_LONG_WORDS = (
+    "example|redacted|placeholder|filtered|scrubbed|censored|sanitized|changeme|obfuscated"
+)
+_SHORT_WORDS = (
+    "your|my|fake|dummy|mock(?:ed)?|sample|test(?:ing)?|invalid|wrong|bad|here|insert|replace|demo"
+    "|none|null|nil|undefined|hidden|masked|removed|secret|stub|foo|not|unset|todo|expired"
+)
+_BLANKED = rf"(?i){_LONG_WORDS}|x{{6}}|\*{{3}}|•|…|\.{{3}}|‹"
+_TEMPLATE = (
+    r"^[<\[{(].*[>\]})]$|\$\{|\{\{|<%|^\$[A-Z_]+$|^%\w+%$|^%\(?\w*\)?s$|<\w[\w -]*>|^__\w+__$"
+)
+_WORD = r"[A-Z]?[a-z]{1,14}+\d{0,4}+|[A-Z]{1,14}+\d{0,4}+|\d{1,8}+"
+_CAMEL_WORDS = r"[A-Z]?[a-z]{2,14}+(?:[A-Z][a-z]{2,14}+)++\d{0,4}"
+
+
+def is_blanked(value: str) -> bool:
+    """Scrubbed, or filled with a character or two."""
+    return len(set(value[-20:])) <= 2 or re.search(_BLANKED, value) is not None
+
+
+def is_template(value: str) -> bool:
+    """Scrubbed, or a variable that would be replaced by the value."""
+    return is_blanked(value) or re.search(_TEMPLATE, value) is not None
+
+
+def is_words(value: str) -> bool:
+    """A name such as `get_api_key` or `test-token-2`, not something drawn at random."""
+    parts = re.split(r"[-_./:]+", value)
+    if len(parts) == 1:
+        return re.fullmatch(_CAMEL_WORDS, value) is not None
+    return all(re.fullmatch(f"{_WORD}|{_CAMEL_WORDS}|", part) for part in parts) and bool(
+        re.search("[a-z]{3}|[A-Z]{3}_|_[A-Z]{3}", value)
+    )
+
+
+def is_made_up(value: str) -> bool:
+    """For a value that only its position marks as a secret: did someone just type it?"""
+    typed = rf"(?i)(?<![^-_. ])(?:{_SHORT_WORDS})(?:key|token|api\w*|pass\w*)?\d*(?![^-_. ])"
+    sequence = "(?i)1234567|abcdefg|abc123|^(?:fake|dummy|mock)"
+    return is_template(value) or bool(re.search(typed, value) or re.search(sequence, value))
+
+
+def digits_of(value: str) -> str:
+    return re.sub("[^0-9]", "", value)
+
+
+def is_filler_number(digits: str) -> bool:
+    """A count, a repeated digit, or the zeros and serial number that `redact` writes."""
+    return (
+        len(set(digits)) == 1
+        or digits in "01234567890123456789"
+        or digits in "09876543210"
+        or re.fullmatch(r"\d?0{4,}\d{1,5}", digits) is not None
+    )

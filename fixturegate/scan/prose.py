@@ -1,0 +1,105 @@
+"""Labelled values in text: prose, headers, queries, source code, reprs, XML, broken JSON."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from .addresses import address_at
+from .credentials import is_opaque
+from .hits import Hit
+from .labels import DATE, judge, kind_of
+from .names import name_at
+from .triggers import places
+
+# What may stand between a label and its value, from the most explicit to a bare space.
+_LINK = (
+    r"""[\]*"'`]*+(?:\s*+(?::=|=>|[:=])|>|(?<=["'])\s*+,\s*+(?:["']?value["']?\s*+[:=])?"""
+    r"""|(?P<loose> ++(?:is|was)\b:?|(?=[ #])))[\s*#]{0,64}+"""
+    r"""(?:- |\[\s*+|SecretStr\()?(?:[bru]?(?P<quote>["'`]))?"""
+)
+_BARE = {
+    "authorization": r"""(?:[A-Za-z-]{1,20} +)?[^\s"'`<>,;&\\)\]}]++""",
+    "cookie": r"""[^\n"'`]++""",
+    "password": r"""[^\s"'`<>;&\\]++""",
+    "birth-date": DATE,
+    "phone": r"\+?(?:[ ()./-]{0,2}\d){7,16}+",
+    "national-id": r"[A-Z\d]++(?:[ ./+-](?:[A-Z]*+\d[A-Z\d]*+|[A-Z]\b(?! [a-z])))*+",
+}
+_BARE_TOKEN = r"(?:Bearer )?[\w.~+/=:|%!*$#@^-]*[\w=+/~-](?![\w(\[])"
+
+
+def labelled(text: str) -> Iterator[Hit]:
+    for start, _ in places("label", text):
+        yield from _after_label(text, start)
+
+
+def after_people(text: str) -> Iterator[Hit]:
+    for start, _ in places("owner", text):
+        yield from _after_label(text, start)
+
+
+def _after_label(text: str, start: int) -> Iterator[Hit]:
+    """The trigger starts within the label, which may end at any of the next few words."""
+    first = start - len(re.split(r"[^\w .\[-]", text[max(0, start - 32) : start])[-1])
+    ends = [word.end() for word in re.compile(r"\w+").finditer(text, start, start + 64)][:5]
+    for end in ends:
+        link = re.compile(_LINK).match(text, end)
+        if link and (kind := kind_of(text[first:end])):
+            is_pair = "," in link[0] and "value" not in link[0]
+            if is_pair and kind not in ("authorization", "cookie", "credential"):
+                return
+            if hits := list(_value_hits(text, kind, link)):
+                yield from hits
+                return
+        if text[end : end + 1] not in " .'-[":
+            return
+
+
+def _value_hits(text: str, kind: str, link: re.Match[str]) -> Iterator[Hit]:
+    start, is_loose = link.end(), link["loose"] is not None
+    if is_loose and kind == "person":
+        return
+    if quote := link["quote"]:
+        value = text[start : start + 16384].partition(quote)[0]
+        value = value if kind == "address" else value.partition("\n")[0]
+    elif link[0].startswith(">"):
+        value = text[start : start + 16384].partition("<")[0]
+    else:
+        value = _bare_value(text, kind, start, is_loose, link[0])
+    for hit in judge(kind, value):
+        yield hit._replace(start=start + hit.start, end=start + hit.end)
+
+
+def _bare_value(text: str, kind: str, start: int, is_loose: bool, link: str) -> str:
+    """Where a value without quotes ends. Prose and code need more proof than a quoted value."""
+    if kind in ("name", "person"):
+        return name_at(text, start)
+    if kind == "address":
+        return address_at(text, start)
+    match = re.compile(_BARE.get(kind, _BARE_TOKEN)).match(text, start, start + 16384)
+    value = match[0] if match else ""
+    if kind == "password":
+        value = value.rstrip(".,)]}")
+        is_code = re.match(r"[\w.]+[(\[]", value)
+        is_word = re.fullmatch(r"[^\W\d]++(?:[-./'’][^\W\d]++)*+[!?:*]*", value)
+        is_setting = link == "=" and "_" not in value and "." not in value
+        is_count = is_loose and not link.strip() and not re.search("[A-Za-z]", value)
+        if is_code or is_count or (is_word and not is_setting and not is_opaque(value, 12)):
+            return ""
+    return value
+
+
+def bare_names(text: str) -> Iterator[Hit]:
+    """`my name is …`, and a `name` just inside something that is a person."""
+    for start, end in places("name", text):
+        if text.endswith(" is ", 0, end):
+            kind, begin = "name", end
+        else:
+            opening = re.compile(r"""(\w++)["']?\s*+[:=]?\s*+(?:[({>]|\n)[^(){}]*+\Z""")
+            owner = opening.search(text, max(0, start - 120), start)
+            if owner is None or kind_of(owner[1]) not in ("person", "owner"):
+                continue
+            kind, begin = "person", end - 1
+        for hit in judge(kind, name_at(text, begin)):
+            yield hit._replace(start=begin + hit.start, end=begin + hit.end)

@@ -1,0 +1,182 @@
+"""Pseudonyms are numbered in order of appearance, so they hold nothing of the values they replace."""
+
+from __future__ import annotations
+
+import base64
+import re
+from collections.abc import Callable, Collection
+from urllib.parse import quote
+
+from ..errors import FixturegateError
+from ..model import Json
+from ..recognise import own_kind
+from ..settings import Settings
+from ..syntax import json_text
+from . import stand_ins
+from .addresses import STREET
+from .blobs import base64_blobs, coding_of, content_of, hex_blobs
+from .documents import is_accountable
+from .hits import Hit, Leak, is_secret
+from .names import name_words
+from .placeholders import digits_of
+from .rewriting import Rewriter
+from .scanner import Scanner
+
+
+class Pseudonymiser:
+    """For one conversation or contract. `kept` are the values that the settings allow."""
+
+    def __init__(self, value: Json, settings: Settings, kept: Collection[str] = ()):
+        self._value = value
+        self._kept = kept
+        self._spelt = json_text.dumps(value).decode()
+        self._numbers: dict[tuple[str, str], int] = {}
+        self._last: dict[str, int] = {}
+        self._firsts: dict[tuple[str, str], str] = {}
+        scanner = Scanner(settings._replace(kingfisher=False))
+        self._rewriter = Rewriter(scanner.patterns, self._replacement, lambda r: not is_secret(r))
+        leaks = [leak for leak in scanner.leaks_in_value(value) if not is_secret(leak.rule)]
+        is_contract = own_kind(value) == "contract"
+        self._accountable = [leak for leak in leaks if is_contract and is_accountable(leak)]
+        self._family_names: set[str] = set()
+        self.learn([leak for leak in leaks if leak not in self._accountable])
+
+    def learn(self, leaks: list[Leak]) -> None:
+        leaks = [
+            leak for leak in leaks if leak.value not in self._kept and not is_secret(leak.rule)
+        ]
+        self._rewriter.learn(leaks)
+        for leak in leaks:
+            if leak.rule == "pii/name":
+                words = name_words(leak.value)
+                is_family = re.search("(?i)last|family|sur|maiden", str(leak.pointer[-1:]))
+                self._family_names |= {w.lower() for w in (words if is_family else words[1:][-1:])}
+            elif leak.rule in stand_ins.NUMBERS:
+                self._firsts.setdefault((leak.rule, _identity(leak.rule, leak.value)), leak.value)
+
+    @property
+    def replaced(self) -> int:
+        return len(self._numbers)
+
+    def rewritten(self) -> Json:
+        new = self._rewriter.value(self._value)
+        for leak in self._accountable:
+            _restore(new, self._value, leak)
+        if (
+            isinstance(new, dict)
+            and isinstance(meta := new.get("meta"), dict)
+            and "scenario" in meta
+        ):
+            meta["scenario"] = self._value["meta"]["scenario"]  # It must match the file's name.
+        if _members(new) != _members(self._value):
+            raise FixturegateError("two keys of one object are the same personal value; edit one")
+        return new
+
+    def text(self, text: str) -> str:
+        return self._rewriter.text(text)
+
+    def _replacement(self, hit: Hit, spelling: str) -> str:
+        if hit.value in self._kept and not hit.in_blob:
+            return spelling
+        if hit.in_blob:
+            return self._reencoded(spelling)
+        new = self._pseudonym(hit.rule, hit.value)
+        if spelling == hit.value:
+            return new
+        return (
+            quote(new, safe="")
+            if "%" in spelling
+            else new.replace(" ", "+" if "+" in spelling[1:] else " ")
+        )
+
+    def _pseudonym(self, rule: str, value: str) -> str:
+        if rule == "pii/name":
+            return re.sub(r"[^\W\d_]+(?:['’-][^\W\d_]+)*", lambda word: self._name(word[0]), value)
+        identity = _identity(rule, value)
+        if rule in stand_ins.NUMBERS:
+            # Another layout of a number that was seen before gets the same digits.
+            first = self._firsts.setdefault((rule, identity), value)
+            first = max(first, value, key=lambda spelling: len(digits_of(spelling)))
+            make = stand_ins.NUMBERS[rule]
+            number = self._number(
+                rule, identity, lambda n: stand_ins.laid_out(make(first, n), value)
+            )
+            return stand_ins.laid_out(make(first, number), value)
+        name = rule.partition("/")[2]
+        make = stand_ins.TEXTS.get(rule, lambda _, n: f"‹{name}#{n}›")
+        if rule == "pii/email" and "@" not in value:
+            known = (i for r, i in self._numbers if r == rule and i.startswith(f"{identity}@"))
+            identity = next(known, identity)
+        return make(value, self._number(rule, identity, lambda n: make(value, n)))
+
+    def _name(self, word: str) -> str:
+        if not name_words(word):
+            return "X" if len(word) == 1 and word.isupper() else word
+        is_family = word.lower() in self._family_names
+        make = stand_ins.family_name if is_family else stand_ins.given_name
+        new = make(self._number(make.__name__, word.lower(), make))
+        return new.upper() if word.isupper() else new.lower() if word.islower() else new
+
+    def _number(self, series: str, identity: str, spelt: Callable[[int], str]) -> int:
+        """The next free one: an earlier `redact` may have left pseudonyms in the file."""
+        if (series, identity) not in self._numbers:
+            number = self._last.get(series, 0) + 1
+            while spelt(number) in self._spelt:
+                number += 1
+            self._numbers[series, identity] = self._last[series] = number
+        return self._numbers[series, identity]
+
+    def _reencoded(self, spelling: str) -> str:
+        """A blob of text is decoded, rewritten and encoded again. Any other is left, and reported."""
+        is_hex = re.fullmatch("[0-9a-fA-F]+", spelling)
+        blob = next(hex_blobs(spelling) if is_hex else base64_blobs(spelling), None)
+        if blob is None or (blob.start, blob.end) != (0, len(spelling)):
+            return spelling
+        content, coding = content_of(blob.data), coding_of(blob.data)
+        if content.form != "text" or (not coding and content.text.encode() != blob.data):
+            return spelling
+        data = _compressed(self.text(content.text).encode(), coding)
+        if is_hex:
+            return data.hex()
+        if re.search("[-_]", spelling) or len("".join(spelling.split())) % 4:
+            return base64.urlsafe_b64encode(data).decode().rstrip("=")
+        return (base64.encodebytes if "\n" in spelling else base64.b64encode)(data).decode().strip()
+
+
+def _compressed(data: bytes, coding: str) -> bytes:
+    import gzip
+    import zlib
+
+    if coding == "zstd":
+        import zstandard
+
+        return zstandard.compress(data)
+    return (
+        gzip.compress(data, mtime=0)
+        if coding == "gzip"
+        else zlib.compress(data)
+        if coding
+        else data
+    )
+
+
+def _identity(rule: str, value: str) -> str:
+    """The same for every spelling of one value."""
+    if rule == "pii/phone":
+        return digits_of(value)[-9:]
+    if rule == "pii/address" and (street := re.search(STREET, value)):
+        value = street[0].strip()
+    return re.sub(r"\W", "", value.lower()) if rule in stand_ins.NUMBERS else value.lower()
+
+
+def _restore(new: Json, old: Json, leak: Leak) -> None:
+    *path, last = leak.pointer[:1] if leak.pointer[0] == "owner" else leak.pointer[:2]
+    for step in path:
+        new, old = new[step], old[step]
+    new[last] = old[last]
+
+
+def _members(value: Json) -> int:
+    if isinstance(value, dict):
+        return len(value) + sum(map(_members, value.values()))
+    return sum(map(_members, value)) if isinstance(value, list) else 0

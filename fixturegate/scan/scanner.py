@@ -1,0 +1,62 @@
+"""Every leak in a document or a value."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from ..document import Document
+from ..model import Json
+from ..settings import Settings
+from . import triggers
+
+if TYPE_CHECKING:
+    from .finder import Extra
+    from .hits import Leak
+
+
+class Scanner:
+    """Most files fire no trigger; for them, nothing else in this package is even imported."""
+
+    def __init__(self, settings: Settings):
+        self._settings = settings
+        self._scanned: dict[tuple[str, int, int], list[Leak]] = {}
+        self.patterns: list[Extra] = []
+        if settings.patterns:
+            from .patterns import UserPattern
+
+            self.patterns = [UserPattern(entry) for entry in settings.patterns]
+
+    def leaks(self, document: Document, *, whole_text: bool = True) -> list[Leak]:
+        """Each value once. Without `whole_text`, comments and shadowed values may be left out."""
+        if self._is_plainly_clean(document):
+            return []
+        key = document.syntax, len(document.data), hash(document.data)
+        if not whole_text and key in self._scanned:
+            return self._scanned[key]
+        from .documents import Scan, first_of_each
+
+        scan = Scan(self.patterns, self._settings.kingfisher)
+        scan.document(document)
+        if whole_text:
+            scan.dropped_text(document)
+        leaks = self._scanned[key] = list(first_of_each(scan.leaks()))
+        return leaks
+
+    def leaks_in_value(self, value: Json) -> list[Leak]:
+        """Each value at each of its places."""
+        from .documents import Scan
+
+        scan = Scan(self.patterns, self._settings.kingfisher)
+        scan.value(value)
+        return scan.leaks()
+
+    def _is_plainly_clean(self, document: Document) -> bool:
+        if document.syntax != "json" or document.error or self._settings.kingfisher:
+            return False
+        if document.kind not in ("conversation", "contract") and document.recording:
+            return False
+        is_utf8 = (
+            document.data.startswith((b"{\n", b"{\r\n", b'{"')) and b"\0" not in document.data[:4]
+        )
+        data = document.data if is_utf8 else document.text.encode(errors="replace")
+        return not triggers.may_leak(data, self.patterns)

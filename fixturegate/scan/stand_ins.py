@@ -1,0 +1,127 @@
+"""The nth pseudonym of each type: reserved or impossible, in the layout of the value it replaces."""
+
+from __future__ import annotations
+
+import datetime
+import re
+from collections.abc import Callable
+
+from .placeholders import digits_of
+
+_GIVEN_ENDINGS = ("a", "el", "ia", "o", "ie", "us", "ette", "an")
+_FAMILY_ENDINGS = ("son", "ton", "ford", "by", "wood", "field", "man", "ley")
+_IP_NETWORKS = ("203.0.113", "198.51.100", "192.0.2")
+_UNDERSTOOD_DATES = (
+    (r"\d{4}(\D?)\d\d?\1\d\d?", "%Y{0}%m{0}%d"),
+    (r"\d\d?(\D)\d\d?\D\d{2,4}", "%d{0}%m{0}%Y"),
+    (r"\d\w*\.?(\W).*", "%d{0}%B{0}%Y"),
+    (r".*()", "%B %d, %Y"),
+)
+
+
+def _endings(number: int, endings: tuple[str, ...]) -> str:
+    spelt = ""
+    while number:
+        number, index = divmod(number - 1, len(endings))
+        spelt += endings[index]
+    return spelt
+
+
+def given_name(number: int) -> str:
+    return "Anon" + _endings(number, _GIVEN_ENDINGS)
+
+
+def family_name(number: int) -> str:
+    return "Example" + _endings(number, _FAMILY_ENDINGS)
+
+
+def laid_out(symbols: str, layout: str) -> str:
+    """The last of `symbols`, in place of the layout's letters and digits."""
+    remaining = iter(symbols[-sum(map(str.isalnum, layout)) :])
+    return "".join(next(remaining, "0") if mark.isalnum() else mark for mark in layout)
+
+
+def _serial(number: int, length: int) -> str:
+    """Its first digit is not a zero, so it stays valid where it is a JSON number."""
+    return "1" + str(number).zfill(length - 1)
+
+
+def _phone(value: str, number: int) -> str:
+    digits = digits_of(value)
+    is_north_american = re.fullmatch(r"1?[2-9]\d{9}", digits) and not re.match(r"\+[2-9]", value)
+    if is_north_american:
+        return f"{digits[:-10]}{202 + number // 100}55501{number % 100:02}"
+    if value.startswith("+"):
+        from phonenumbers import COUNTRY_CODE_TO_REGION_CODE
+
+        sizes = (size for size in (1, 2, 3) if int(digits[:size]) in COUNTRY_CODE_TO_REGION_CODE)
+        country = digits[: next(sizes, 2)]
+        return country + _serial(number, len(digits) - len(country))
+    return str(number).zfill(len(digits)) if digits[0] == "0" else _serial(number, len(digits))
+
+
+def _card(value: str, number: int) -> str:
+    from stdnum import luhn
+
+    body = "4" + str(number).zfill(len(digits_of(value)) - 2)
+    return body + str(luhn.calc_check_digit(body))
+
+
+def _iban(value: str, number: int) -> str:
+    from stdnum import iban
+
+    old = iban.compact(value)
+    serial = iter(str(number).zfill(len(digits_of(old[4:]))))
+    account = "".join(next(serial) if symbol.isdigit() else "X" for symbol in old[4:])
+    return f"{old[:2]}{iban.calc_check_digits(f'{old[:2]}00{account}')}{account}"
+
+
+def _national_id(value: str, number: int) -> str:
+    size = len(digits_of(value))
+    serial = iter(_serial(number, size) if value.isdigit() else str(number).zfill(size))
+    return "".join(next(serial) if mark.isdigit() else "X" for mark in value if mark.isalnum())
+
+
+def _ip_address(value: str, number: int) -> str:
+    if ":" in value:
+        return f"2001:db8::{number:x}"
+    block, host = divmod(number - 1, 254)
+    network = _IP_NETWORKS[block] if block < len(_IP_NETWORKS) else f"198.18.{block}"
+    return f"{network}.{host + 1}"
+
+
+def _address(value: str, number: int) -> str:
+    street = f"{number} Example Street"
+    if not re.search(r"[,\n].*\d", value):
+        return street
+    return f"{street}, Exampleton, {'XX ' if re.search(r'[A-Z]{2},? [0-9]{4}', value) else ''}00000"
+
+
+def _birth_date(value: str, number: int) -> str:
+    # A day up to the 12th reads as a date whichever of day and month comes first.
+    year, rest = divmod(number - 1, 144)
+    date = datetime.date(1900 - year, rest // 12 + 1, rest % 12 + 1)
+    match, layout = next(
+        (m, f) for shape, f in _UNDERSTOOD_DATES if (m := re.fullmatch(shape, value))
+    )
+    return date.strftime(layout.format(match[1]))
+
+
+def _email(value: str, number: int) -> str:
+    return f"person{number}@example.com" if "@" in value else f"person{number}"
+
+
+NUMBERS: dict[str, Callable[[str, int], str]] = {
+    "pii/phone": _phone,
+    "pii/card": _card,
+    "pii/iban": _iban,
+    "pii/national-id": _national_id,
+}
+"""These give letters and digits only, for `laid_out`."""
+
+TEXTS: dict[str, Callable[[str, int], str]] = {
+    "pii/email": _email,
+    "pii/ip-address": _ip_address,
+    "pii/address": _address,
+    "pii/birth-date": _birth_date,
+}

@@ -1,0 +1,29 @@
+"""What the text around a candidate says about it."""
+
+from __future__ import annotations
+
+import re
+
+_REFERENCE = (
+    r"(?:(?i:order|invoice|tracking|shipment|booking|ticket|serial|transaction|confirmation|sku"
+    r"|isbn|imei|gtin|ean|upc|barcode|seed|nonce|hash|time|timestamp|created|part|product|item"
+    r"|(?<![a-z])(?:id|ref|ts|ns|at|us|ms)(?=[\"':=])|reference|case)|(?<=[a-z])I[Dd])s?"
+    r"(?i:[ _-]?(?:id|number|num|no|code|is)\b){0,2}[\s\"'#:=.\[]{0,6}"
+)
+
+
+def follows(text: str, start: int, pattern: str) -> bool:
+    """Whether the few words before `start` end with the pattern."""
+    return re.compile(rf"(?:{pattern})\Z").search(text, max(0, start - 64), start) is not None
+
+
+def stands_alone(text: str, start: int, end: int, joiners: str = ".-") -> bool:
+    """Not a piece of a longer number, id or blob."""
+    joiner = f"[{re.escape(joiners)}]"
+    runs_on = re.compile(rf"[A-Za-z0-9]|{joiner}[0-9]").match(text, end)
+    return not runs_on and not follows(text, start, f"[A-Za-z0-9]|[0-9]{joiner}")
+
+
+def is_reference_number(text: str, start: int) -> bool:
+    """Introduced as an order number, an id or the like, or a part of a URL's path or a name."""
+    return follows(text, start, rf"{_REFERENCE}|[A-Za-z0-9][/_-]")
