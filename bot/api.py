@@ -1,0 +1,207 @@
+"""The requests that the bot makes of GitHub. Reads are retried here; comment writes are not."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable
+from functools import cached_property
+from typing import NamedTuple, TypeVar
+
+from github import Auth, Github, GithubException, RateLimitExceededException
+from github.GithubObject import NotSet
+from github.IssueComment import IssueComment
+
+from fixturegate.errors import FixturegateError
+from fixturegate.model import Json, JsonObject
+from fixturegate.verdicts import Gate
+
+from .retrying import Passing, patiently
+from .runner import Job
+
+T = TypeVar("T")
+
+CONTEXT = "fixturegate"
+_WORKFLOW_LOGIN = "github-actions[bot]"
+_DESCRIPTION_LIMIT = 140
+
+
+class Refused(FixturegateError):
+    """A 4xx that waiting will not cure."""
+
+    def __init__(self, message: str, status: int):
+        super().__init__(message)
+        self.status = status
+
+
+class Pull(NamedTuple):
+    number: int
+    head: str
+    base_branch: str
+    author: str
+    is_open: bool
+    merge: Merge | None
+
+
+class Merge(NamedTuple):
+    commit: str
+    base: str
+    """The base branch as the pull request last saw it."""
+    by: str
+
+
+class Comment(NamedTuple):
+    id: int
+    author: str
+    body: str
+    node_id: str
+    """Its name in GraphQL."""
+
+
+def _comment(found: IssueComment) -> Comment:
+    data = found._rawData  # `raw_data`, or an absent attribute, would cost a request a comment.
+    author = (data.get("user") or {}).get("login", "")
+    return Comment(data["id"], author, data.get("body") or "", data.get("node_id", ""))
+
+
+def _rate_limit_wait(error: GithubException) -> float | None:
+    headers = {name.lower(): str(value) for name, value in (error.headers or {}).items()}
+    if headers.get("retry-after", "").isdigit():
+        return float(headers["retry-after"])
+    if error.status in (400, 403, 429) and headers.get("x-ratelimit-remaining") == "0":
+        return float(headers.get("x-ratelimit-reset", 0)) - time.time() + 1
+    return 60.0 if error.status == 429 or isinstance(error, RateLimitExceededException) else None
+
+
+def _once(what: str, request: Callable[[], T], permission: str = "") -> T:
+    try:
+        return request()
+    except GithubException as error:
+        if (wait := _rate_limit_wait(error)) is not None:
+            raise Passing(f"could not {what}: GitHub's rate limit was reached", wait) from None
+        message = f"could not {what}: GitHub answered {error.status}"
+        if error.status >= 500:
+            raise Passing(message) from None
+        if permission and error.status == 403:
+            message += f"; the job needs `{permission}`"
+        raise Refused(message, error.status) from None
+    except OSError as error:  # The base of every `requests` error.
+        raise Passing(f"could not {what}: {type(error).__name__}") from None
+
+
+def _retried(what: str, request: Callable[[], T], permission: str = "") -> T:
+    return patiently(lambda: _once(what, request, permission))
+
+
+def _unless_gone(request: Callable[[], T]) -> T | None:
+    try:
+        return request()
+    except Refused as refusal:
+        if refusal.status == 404:
+            return None
+        raise
+
+
+class Api:
+    def __init__(self, job: Job):
+        self._run_url = job.run_url
+        self._github = Github(
+            auth=Auth.Token(job.token),
+            base_url=job.api_url,
+            per_page=100,
+            lazy=True,
+            retry=None,
+            seconds_between_requests=None,
+            seconds_between_writes=None,
+        )
+        self._repo = self._github.get_repo(job.repository)
+
+    def pull(self, number: int) -> Pull:
+        data = _retried(
+            f"read pull request #{number}",
+            lambda: self._repo.get_pull(number).raw_data,
+            "pull-requests: write",
+        )
+        merge = None
+        if data.get("merged"):
+            merged_by = (data.get("merged_by") or {}).get("login", "")
+            merge = Merge(data["merge_commit_sha"], data["base"]["sha"], merged_by)
+        author = (data.get("user") or {}).get("login", "")
+        is_open = data["state"] == "open"
+        return Pull(number, data["head"]["sha"], data["base"]["ref"], author, is_open, merge)
+
+    def find_pull(self, number: int) -> Pull | None:
+        return _unless_gone(lambda: self.pull(number))
+
+    def pulls_from(self, owner: str, branch: str, head: str) -> list[int]:
+        """The pull requests of a branch that are open, or were closed at this commit."""
+
+        def request() -> list[int]:
+            pulls = self._repo.get_pulls(state="all", head=f"{owner}:{branch}")
+            return [
+                pull.number
+                for pull in pulls
+                if pull.head.ref == branch and (pull.state == "open" or pull.head.sha == head)
+            ]
+
+        return _retried("find the pull request", request, "pull-requests: write")
+
+    def post_status(self, commit: str, gate: Gate) -> None:
+        description = gate.reason.partition("\n")[0].encode("ascii", "replace").decode()
+        _retried(
+            "post the commit status",
+            lambda: self._repo.get_commit(commit).create_status(
+                gate.state, self._run_url or NotSet, description[:_DESCRIPTION_LIMIT], CONTEXT
+            ),
+            "statuses: write",
+        )
+
+    def comments(self, number: int) -> list[Comment]:
+        issue = self._repo.get_issue(number)
+        return _retried("list the comments", lambda: list(map(_comment, issue.get_comments())))
+
+    def _handle(self, number: int, comment: Comment) -> IssueComment:
+        return self._repo.get_issue(number).get_comment(comment.id)
+
+    def reread(self, number: int, comment: Comment) -> Comment | None:
+        def request() -> Comment:
+            return _comment(self._handle(number, comment).complete())
+
+        return _unless_gone(lambda: _retried("read the comment", request))
+
+    def write_comment(self, number: int, old: Comment | None, body: str) -> Comment | None:
+        """None if the old comment is gone. Raises `Passing` when the outcome is unknown."""
+
+        def request() -> Comment:
+            if old is None:
+                return _comment(self._repo.get_issue(number).create_comment(body))
+            handle = self._handle(number, old)
+            handle.edit(body)
+            return old._replace(body=handle.body)
+
+        return _unless_gone(lambda: _once("write the comment", request, "pull-requests: write"))
+
+    def delete_comment(self, number: int, comment: Comment) -> None:
+        delete = self._handle(number, comment).delete
+        _unless_gone(lambda: _retried("delete a comment", delete, "pull-requests: write"))
+
+    def graphql(self, what: str, query: str, **variables: Json) -> JsonObject:
+        _, reply = _retried(what, lambda: self._github.requester.graphql_query(query, variables))
+        data: JsonObject = reply.get("data") or {}
+        return data
+
+    def is_me(self, login: str) -> bool:
+        """The workflow's own token cannot ask who it is, so others are asked about only if met."""
+        return login == _WORKFLOW_LOGIN or (bool(login) and login == self._own_login)
+
+    @cached_property
+    def _own_login(self) -> str:
+        """Of a personal token or of an app's token."""
+        try:
+            return _retried("identify the token", lambda: self._github.get_user().login)
+        except Refused:
+            pass
+        try:
+            viewer = self.graphql("identify the token", "query { viewer { login } }").get("viewer")
+        except Refused:
+            return _WORKFLOW_LOGIN
+        return f"{viewer['login'].removesuffix('[bot]')}[bot]" if viewer else _WORKFLOW_LOGIN

@@ -1,0 +1,88 @@
+"""All that git can tell about a pull request: its review, and the findings that it introduced."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
+
+from fixturegate.diff.review import review_changes
+from fixturegate.report.markdown import render
+
+from fixturegate.diff.model import Review
+from fixturegate.findings import Finding, has_errors
+from fixturegate.project import Project
+from fixturegate.recognise import in_fixture_folder
+from fixturegate.settings import Settings
+from fixturegate.verdicts import Tick
+
+from . import reviewers
+from .api import Pull
+from .clone import Clone, Span
+from .introduced import ChangedLines, introduced
+from .old_secrets import earlier_versions, secret_decisions
+from .policy import SETTINGS_FILES, policy
+
+_ANNOTATIONS_SHOWN = 10
+
+
+class Assessment(NamedTuple):
+    span: Span
+    settings: Settings
+    review: Review
+    findings: Sequence[Finding]
+    notices: Sequence[str]
+    lines: ChangedLines
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.review.files or self.review.decisions or self.findings)
+
+    def markdown(self, size: int, ticks: Collection[Tick] = (), *, boxes: bool = True) -> str:
+        return render(
+            self.review, self.findings, ticks=ticks, notices=self.notices, limit=size, boxes=boxes
+        )
+
+    def annotated(self) -> Iterator[Finding]:
+        """As many as the runner shows, each on a changed line."""
+        for severity in ("error", "warning"):
+            alike = [finding for finding in self.findings if finding.severity == severity]
+            yield from map(self.lines.placed, alike[:_ANNOTATIONS_SHOWN])
+
+
+def assess(clone: Clone, pull: Pull) -> Assessment:
+    span = clone.span(pull)
+    base, start, head = map(clone.tree, (span.base, span.start, span.head))
+    clone.prefetch(tree.content_id(path) for tree in (base, start, head) for path in SETTINGS_FILES)
+    settings, checking, notices, findings = policy(base, start, head)
+    project = Project(head, settings)
+
+    def is_scanned(path: str) -> bool:
+        return project.may_be_ours(path) or in_fixture_folder(path)
+
+    versions = earlier_versions(clone, span, is_scanned)
+    changed = {path for pair in span.pairs if any(map(is_scanned, pair)) for path in pair}
+    clone.prefetch(
+        [tree.content_id(path) for tree in (start, head) for path in changed]
+        + [blob for blobs in versions.values() for blob in blobs.values()]
+    )
+    clone.keep_in_reserve(
+        lambda: (
+            t.content_id(p) for t in (start, head) for p in t.paths() if project.may_be_ours(p)
+        )
+    )
+
+    review = review_changes(start, head, span.pairs, settings)
+    secrets = secret_decisions(clone, span, versions, checking)
+    review = review._replace(decisions=[*secrets, *review.decisions])
+    lines = ChangedLines(clone, span)
+    findings += introduced(clone, span, checking, lines)
+
+    questions = {decision.question for decision in review.decisions}
+    if "settings" in questions and (review.noise_fails or has_errors(findings)):
+        notices.append(
+            "New settings apply once they are merged; only new `allow` entries apply at once. "
+            "If these files need them, merge the settings first, in their own pull request."
+        )
+    if questions and reviewers.is_limited(settings):
+        notices.append(reviewers.who_may_review(settings, pull.author))
+    return Assessment(span, settings, review, findings, notices, lines)

@@ -1,0 +1,143 @@
+"""A temporary bare clone that holds history, and only the blobs that are read."""
+
+from __future__ import annotations
+
+import base64
+import os
+import tempfile
+from collections.abc import Callable, Iterable, Sequence
+from typing import NamedTuple
+
+from fixturegate.errors import FixturegateError
+from fixturegate.git import GitTree, Repository
+from fixturegate.trees import PathPair
+
+from .api import Merge, Pull
+from .retrying import Passing, patiently
+from .runner import Job
+
+_FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--filter=blob:none")
+
+
+class Span(NamedTuple):
+    """The commits that a pull request is judged by."""
+
+    base: str
+    """The tip of the base branch, whose settings apply."""
+    start: str
+    """What the head is compared with."""
+    head: str
+    pairs: Sequence[PathPair]
+
+
+def _environment(job: Job, folder: str) -> dict[str, str]:
+    """The token travels in the environment, so it is in no file and no command line."""
+    credentials = base64.b64encode(f"x-access-token:{job.token}".encode()).decode()
+    config = {
+        f"http.{job.server_url}/.extraheader": f"Authorization: Basic {credentials}",
+        "remote.origin.url": f"{job.server_url}/{job.repository}.git",
+        "credential.helper": "",
+        "gc.auto": "0",
+        "maintenance.auto": "false",
+        # A stalled transfer fails, and is retried, instead of hanging until the job is killed.
+        "http.lowSpeedLimit": "1",
+        "http.lowSpeedTime": "120",
+        "user.name": "fixturegate",
+        "user.email": "fixturegate@invalid",
+    }
+    first = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+    environment = {"GIT_DIR": folder, "GIT_TERMINAL_PROMPT": "0", "LC_ALL": "C"}
+    for index, (key, value) in enumerate(config.items(), first):
+        environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    return environment | {"GIT_CONFIG_COUNT": str(first + len(config))}
+
+
+class Clone(Repository):
+    def __init__(self, job: Job, folder: str):
+        super().__init__(folder, _environment(job, folder))
+        self.run("init", "--quiet", "--bare", "--template=")
+        self._trees: dict[str, GitTree] = {}
+        self._fetched: set[str] = set()
+        self._reserve: Callable[[], Iterable[str]] = tuple
+
+    def __enter__(self) -> Clone:
+        return self
+
+    def remotely(self, *arguments: str) -> str:
+        """Run a git command that reads from the server."""
+
+        def attempt() -> str:
+            try:
+                return self.run(*arguments)
+            except FixturegateError as error:
+                raise Passing(str(error)) from None
+
+        return patiently(attempt)
+
+    def fetch(self, *refspecs: str) -> None:
+        self.remotely(*_FETCH, "origin", *refspecs)
+
+    def pull_heads(self) -> dict[int, str]:
+        """The head of every pull request, open or closed, for no API request."""
+        rows = map(str.split, self.remotely("ls-remote", "origin", "refs/pull/*/head").splitlines())
+        return {int(ref.split("/")[2]): commit for commit, ref in rows}
+
+    def span(self, pull: Pull) -> Span:
+        # As a pattern the ref may be absent: GitHub updates it some time after a push.
+        refspecs = [f"+refs/pull/{pull.number}/head*:refs/pull/{pull.number}/head*"]
+        if pull.merge:
+            self.fetch(*refspecs, pull.merge.commit)
+            base = self._base_before(pull.merge, pull.head)
+        else:
+            self.fetch(*refspecs, f"+refs/heads/{pull.base_branch}:refs/base")
+            base = self.commit("refs/base")
+        if self.find_commit(pull.head) is None:
+            self.fetch(pull.head)
+        try:
+            starts = self.run("merge-base", "--all", base, pull.head).split()
+        except FixturegateError:
+            raise FixturegateError("the branch shares no history with its base") from None
+        if len(starts) == 1:
+            return Span(base, starts[0], pull.head, self.changed_paths(starts[0], pull.head))
+        # After criss-cross merges, any one merge base can hide a change that merging would make.
+        touched = {p for one in starts for pair in self.changed_paths(one, pull.head) for p in pair}
+        touched.discard("")
+        pairs = self.changed_paths(base, pull.head)
+        return Span(base, base, pull.head, [p for p in pairs if touched.intersection(p)])
+
+    def _base_before(self, merge: Merge, head: str) -> str:
+        """A fast-forward leaves no trace of where the base stood."""
+        return self.commit(merge.base if merge.commit == head else f"{merge.commit}^")
+
+    def tree(self, commit: str) -> GitTree:
+        if commit not in self._trees:
+            self._trees[commit] = super().tree(commit)
+        return self._trees[commit]
+
+    def prefetch(self, object_ids: Iterable[str]) -> None:
+        """Fetch blobs in one go. Left to itself, git would connect once for each."""
+        wanted = set(object_ids) - self._fetched - {""}
+        if wanted:
+            patiently(lambda: self._fetch_blobs(wanted))
+            self._fetched |= wanted
+
+    def _fetch_blobs(self, object_ids: Iterable[str]) -> None:
+        command = ["git", "-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--stdin", "origin"]
+        with tempfile.TemporaryFile() as listing:
+            listing.write("".join(f"{object_id}\n" for object_id in object_ids).encode())
+            listing.seek(0)
+            status, _, complaint = self._git.execute(
+                command, istream=listing, with_extended_output=True, with_exceptions=False
+            )
+        if status:
+            raise Passing(f"git fetch failed: {complaint}")
+
+    def keep_in_reserve(self, object_ids: Callable[[], Iterable[str]]) -> None:
+        """Name the blobs to fetch together as soon as one that was not foreseen is read."""
+        self._reserve = object_ids
+
+    def blob(self, object_id: str) -> bytes:
+        if object_id not in self._fetched:
+            reserve, self._reserve = self._reserve, tuple
+            self.prefetch([object_id, *reserve()])
+        return super().blob(object_id)

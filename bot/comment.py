@@ -1,0 +1,47 @@
+"""Our one comment on a pull request."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from fixturegate.diff.model import Review
+from fixturegate.verdicts import Tick, boxes, read_ticks
+
+from .api import Api, Comment
+
+MARKER = "<!-- fixturegate -->\n"
+LIMIT = 65_536
+
+
+class Thread(NamedTuple):
+    """What of ours stands on a pull request."""
+
+    comment: Comment | None
+    duplicates: list[Comment]
+
+    def ticks(self, review: Review) -> frozenset[Tick]:
+        """Those of today's decisions. A duplicate can contest a verdict, but never give one."""
+        if self.comment is None:
+            return frozenset()
+        ticks = read_ticks(self.comment.body)
+        contested = {tick.key for one in self.duplicates for tick in read_ticks(one.body) - ticks}
+        offered = {box for decision in review.decisions for box in boxes(decision)}
+        return frozenset(tick for tick in ticks & offered if tick.key not in contested)
+
+
+def find_thread(api: Api, number: int) -> Thread:
+    """The marker must open the comment: other workflows quote people under the same login."""
+    marked = [one for one in api.comments(number) if one.body.startswith(MARKER.rstrip())]
+    # Pages shift when a comment is deleted, so one comment may be listed twice.
+    ours = sorted({one.id: one for one in marked if api.is_me(one.author)}.values())
+    return Thread(ours[0] if ours else None, ours[1:])
+
+
+def reads_the_same(body: str, other: str) -> bool:
+    """Overlooking what a browser does to a comment, so that a tick never causes a write."""
+
+    def plain(text: str) -> str:
+        return re.sub(r"(?m)^( *- )\[X\]", r"\1[x]", text.replace("\r\n", "\n")).rstrip()
+
+    return plain(body) == plain(other)

@@ -1,0 +1,205 @@
+"""One run of the gate. It takes a pull request's number from the event, and reads the rest live."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Iterator
+from functools import partial
+
+from fixturegate.errors import FixturegateError
+from fixturegate.report.annotations import annotation
+from fixturegate.verdicts import Gate, Tick, gate, strictest
+
+from . import comment, notes, reviewers, runner
+from .api import Api, Comment, Pull, Refused
+from .assessment import Assessment, assess
+from .clone import Clone
+from .comment import Thread, find_thread
+from .retrying import Outdated, patiently
+
+_ROUNDS = 5
+_SUMMARY_LIMIT = 2**20 - 2**12
+_WORKING = Gate("pending", "reading the fixtures")
+_READ_ONLY = (
+    "This run's token is read-only, as it is for a fork, so no comment or status was posted. "
+    "To start the gate, comment `/fixturegate` on the pull request. A maintainer can spare you "
+    "that by adding the relay workflow. If this is not a fork, the job needs "
+    "`pull-requests: write` and `statuses: write`."
+)
+
+
+class Gatekeeper:
+    def __init__(self, job: runner.Job, api: Api, clone: Clone):
+        self._job = job
+        self._api = api
+        self._clone = clone
+        self._assessments: dict[Pull, Assessment] = {}
+        self._posted: dict[str, Gate] = {}
+        self._head: str | None = None
+        """Where an `error` status would go. Empty for nowhere, and None if not yet known."""
+        self._reported = False
+
+    def pull_request(self, number: int) -> None:
+        self._head = None
+        try:
+            for rounds_left in reversed(range(_ROUNDS)):
+                try:
+                    return self._round(number)
+                except Outdated:
+                    if not rounds_left:
+                        raise
+        except Exception as error:
+            with contextlib.suppress(FixturegateError):
+                # Without the API's answer, git can still say which status to withdraw.
+                head = self._clone.pull_heads().get(number) if self._head is None else self._head
+                if head:
+                    self._post(head, Gate("error", runner.explain(error)))
+            raise
+
+    def merge_group(self, head: str, number: int | None) -> None:
+        """Entering the queue took a `success`, but a verdict may have been withdrawn since."""
+        try:
+            result = Gate("success", "the pull request passed before it was queued")
+            pull = self._api.find_pull(number) if number else None
+            if pull and pull.is_open and find_thread(self._api, pull.number).comment:
+                result = self._judge(pull)
+            if result.state != "success":
+                # Nothing runs again for a merge group, so `pending` would hold up the queue.
+                result = Gate("failure", f"#{number}: {result.reason}")
+            self._post(head, result)
+        except Exception as error:
+            with contextlib.suppress(FixturegateError):
+                self._post(head, Gate("error", runner.explain(error)))
+            raise
+
+    def _round(self, number: int) -> None:
+        """Raises `Outdated` rather than act on, or leave standing, what is no longer true."""
+        pull = self._api.pull(number)
+        if not pull.is_open:
+            return self._closed(pull)
+        self._head = pull.head
+        try:
+            self._post(pull.head, _WORKING)
+        except Refused as refusal:
+            if refusal.status != 403:
+                raise
+            return self._read_only(pull)
+        assessment = self._assess(pull)
+        thread = find_thread(self._api, number)
+        ticks = self._ticks(pull, assessment, thread)
+        try:
+            ours = self._update_comment(pull, assessment, thread, ticks)
+        except Outdated:
+            raise
+        except FixturegateError:
+            self._report(assessment)
+            raise
+        result = gate(assessment.review, assessment.findings, ticks)
+        if result.state == "success":
+            result = strictest([result, *map(self._judge_sharer, self._sharers(pull))])
+            self._confirm(pull, ours)
+        self._post(pull.head, result)
+        if assessment.review.decisions:
+            # Another run may have posted for a newer tick just before we did.
+            self._confirm(pull, ours)
+        self._report(assessment)
+        runner.log(f"#{number}: {result.state}: {result.reason}")
+        return None
+
+    def _post(self, commit: str, result: Gate) -> None:
+        if self._posted.get(commit) != result:
+            self._posted.pop(commit, None)
+            self._api.post_status(commit, result)
+            self._posted[commit] = result
+
+    def _assess(self, pull: Pull) -> Assessment:
+        if pull not in self._assessments:
+            try:
+                self._assessments[pull] = assess(self._clone, pull)
+            except FixturegateError:
+                # A force push or a new base may have taken away what we tried to fetch.
+                self._confirm(pull, None)
+                raise
+        return self._assessments[pull]
+
+    def _ticks(self, pull: Pull, assessment: Assessment, thread: Thread) -> frozenset[Tick]:
+        """Those that count."""
+        ticks = thread.ticks(assessment.review)
+        if ticks and thread.comment and reviewers.is_limited(assessment.settings):
+            permitted = partial(reviewers.may_review, assessment.settings, pull.author)
+            given = reviewers.replay(reviewers.history(self._api, thread.comment), permitted)
+            return ticks.intersection(given)
+        return ticks
+
+    def _confirm(self, pull: Pull, ours: Comment | None) -> None:
+        if self._api.pull(pull.number) != pull:
+            raise Outdated
+        if ours and self._api.reread(pull.number, ours) != ours:
+            raise Outdated
+
+    def _update_comment(
+        self, pull: Pull, assessment: Assessment, thread: Thread, ticks: frozenset[Tick]
+    ) -> Comment | None:
+        ours = thread.comment
+        if ours is None and assessment.is_empty:
+            return None
+        body = comment.MARKER + assessment.markdown(comment.LIMIT - len(comment.MARKER), ticks)
+
+        def write() -> Comment:
+            # A write has no precondition, so this is the last look before one.
+            self._confirm(pull, thread.comment)
+            if thread.comment is None and find_thread(self._api, pull.number).comment:
+                raise Outdated
+            if written := self._api.write_comment(pull.number, thread.comment, body):
+                return written
+            raise Outdated
+
+        if ours is None or not comment.reads_the_same(ours.body, body):
+            ours = patiently(write)
+        # Only now: a duplicate may hold the only record that a verdict is contested.
+        for duplicate in thread.duplicates:
+            self._api.delete_comment(pull.number, duplicate)
+        return ours
+
+    def _judge(self, pull: Pull) -> Gate:
+        """Without writing anything."""
+        assessment = self._assess(pull)
+        ticks = self._ticks(pull, assessment, find_thread(self._api, pull.number))
+        return gate(assessment.review, assessment.findings, ticks)
+
+    def _sharers(self, pull: Pull) -> Iterator[Pull]:
+        """A status belongs to a commit, so it speaks for every open pull request with that head."""
+        for number, head in self._clone.pull_heads().items():
+            if head == pull.head and number != pull.number:
+                other = self._api.find_pull(number)
+                if other and other.is_open and other.head == pull.head:
+                    yield other
+
+    def _judge_sharer(self, other: Pull) -> Gate:
+        state, reason = self._judge(other)
+        return Gate(state, f"#{other.number} has the same head commit: {reason}")
+
+    def _closed(self, pull: Pull) -> None:
+        self._head = ""
+        if other := next(self._sharers(pull), None):
+            self.pull_request(other.number)
+            self._head = ""
+        if pull.merge and (thread := find_thread(self._api, pull.number)).comment:
+            notes.record(self._api, self._clone, pull, thread, lambda: self._assess(pull))
+        runner.log(f"#{pull.number} is closed, so there is nothing to gate")
+
+    def _read_only(self, pull: Pull) -> None:
+        self._head = ""
+        assessment = self._assess(pull)
+        self._report(assessment._replace(notices=[_READ_ONLY, *assessment.notices]))
+        if self._job.event_name != "pull_request":
+            raise FixturegateError("the job needs `statuses: write` to post the commit status")
+        runner.announce("warning", _READ_ONLY)
+
+    def _report(self, assessment: Assessment) -> None:
+        """A step has room for one summary, and ticks in a summary would do nothing."""
+        if not self._reported:
+            self._reported = True
+            runner.write_summary(assessment.markdown(_SUMMARY_LIMIT, boxes=False))
+            for finding in assessment.annotated():
+                runner.log(annotation(finding))

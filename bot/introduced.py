@@ -1,0 +1,84 @@
+"""The findings that a pull request introduced, and the changed lines that they belong on."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from unidiff.patch import PatchSet
+
+from fixturegate.checks import run_checks
+from fixturegate.findings import Finding
+from fixturegate.project import Project
+from fixturegate.settings import Settings
+
+from .clone import Clone, Span
+
+
+class ChangedLines:
+    """Asks git about a file only when a finding in it has to be placed."""
+
+    def __init__(self, clone: Clone, span: Span):
+        self._clone = clone
+        self._span = span
+        self.old_paths = {pair.new: pair.old for pair in span.pairs}
+        self._ranges: dict[str, list[tuple[int, int]]] = {}
+
+    def _changed(self, path: str) -> list[tuple[int, int]]:
+        old = self._clone.tree(self._span.start).content_id(self.old_paths.get(path, ""))
+        new = self._clone.tree(self._span.head).content_id(path)
+        if not (old and new):
+            return []
+        patch = self._clone.run("diff", "--unified=0", "--no-color", "--no-ext-diff", old, new)
+        # A hunk that only deletes has no new line, so it counts as the line before the gap.
+        return [
+            (max(hunk.target_start, 1), max(hunk.target_start + max(hunk.target_length, 1) - 1, 1))
+            for file in PatchSet(patch + "\n")
+            for hunk in file
+        ]
+
+    def nearest(self, finding: Finding) -> int:
+        """The finding's own line if that changed, or if the file has no changed line."""
+        if finding.path not in self._ranges:
+            self._ranges[finding.path] = self._changed(finding.path)
+        lines = (min(max(finding.line, first), last) for first, last in self._ranges[finding.path])
+        return min(lines, key=lambda line: abs(line - finding.line), default=finding.line)
+
+    def placed(self, finding: Finding) -> Finding:
+        """GitHub shows an annotation in the diff only if it stands on a changed line."""
+        line = self.nearest(finding)
+        if line == finding.line:
+            return finding
+        message = f"{finding.message} (at line {finding.line})"
+        return finding._replace(line=line, column=1, message=message)
+
+
+def introduced(clone: Clone, span: Span, settings: Settings, lines: ChangedLines) -> list[Finding]:
+    paths = dict.fromkeys(path for pair in span.pairs for path in pair if path)
+    found = run_checks(Project(clone.tree(span.head), settings), paths).findings
+    # A contract that was not touched is checked too when its conversation was.
+    origins = {finding.path: lines.old_paths.get(finding.path, finding.path) for finding in found}
+    moved = {old for new, old in origins.items() if old != new}
+
+    def identity(finding: Finding, old_path: str) -> tuple[str, ...]:
+        # A fingerprint holds the path, so it does not survive a rename.
+        mark = finding.message if old_path in moved else finding.fingerprint
+        return old_path, finding.rule, finding.severity, mark
+
+    before = run_checks(Project(clone.tree(span.start), settings), filter(None, origins.values()))
+    old_counts = Counter(identity(finding, finding.path) for finding in before.findings)
+    groups: dict[tuple[str, ...], list[Finding]] = {}
+    for finding in found:
+        groups.setdefault(identity(finding, origins[finding.path]), []).append(finding)
+    return sorted(
+        finding
+        for key, alike in groups.items()
+        for finding in _newest(alike, len(alike) - old_counts[key], lines)
+    )
+
+
+def _newest(alike: Sequence[Finding], count: int, lines: ChangedLines) -> Sequence[Finding]:
+    """Of several occurrences of one fault, the new ones are those closest to a change."""
+    if 0 < count < len(alike):
+        alike = sorted(alike, key=lambda finding: abs(lines.nearest(finding) - finding.line))
+    return alike[: max(count, 0)]

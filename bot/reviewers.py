@@ -1,0 +1,113 @@
+"""Who ticked a box, going by the comment's edit history, and whether their verdict counts.
+
+Events cannot say: GitHub drops all but the newest of those that wait for a runner.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from fixturegate.errors import FixturegateError
+from fixturegate.settings import Settings
+from fixturegate.verdicts import Tick, read_ticks
+
+from .api import Api, Comment, Refused
+from .comment import reads_the_same
+from .retrying import Outdated, Passing, patiently
+
+_EDITS_KEPT = 100
+_QUERY = """
+query ($id: ID!, $count: Int!) {
+  node(id: $id) {
+    ... on IssueComment {
+      body
+      userContentEdits(first: $count) {
+        nodes { editedAt deletedAt diff editor { __typename login } }
+      }
+    }
+  }
+}
+"""
+
+
+class Revision(NamedTuple):
+    editor: str
+    body: str | None
+    """None if the revision was erased."""
+
+
+def is_limited(settings: Settings) -> bool:
+    return bool(settings.reviewers) or not settings.author_may_review
+
+
+def _plain(login: str) -> str:
+    return login.removeprefix("@").lower()
+
+
+def may_review(settings: Settings, author: str, login: str) -> bool:
+    if not login or (not settings.author_may_review and _plain(login) == _plain(author)):
+        return False
+    if settings.reviewers:
+        return _plain(login) in map(_plain, settings.reviewers)
+    # The author could have a workflow tick for them.
+    return settings.author_may_review or not login.endswith("[bot]")
+
+
+def who_may_review(settings: Settings, author: str) -> str:
+    """A sentence for the comment. The logins are code, so that nobody is mentioned."""
+    if not settings.reviewers:
+        return "Verdicts by the pull request's author do not count, and are cleared."
+    named = [login for login in settings.reviewers if may_review(settings, author, login)]
+    if not named:
+        return "Nobody may give verdicts here: add to `reviewers` on the base branch."
+    logins = ", ".join("`{}`".format(re.sub(r"[^\w\[\]/.-]", "", login)) for login in named)
+    return f"Only verdicts by {logins} count. Other ticks are cleared."
+
+
+def replay(revisions: Iterable[Revision], permitted: Callable[[str], bool]) -> dict[Tick, str]:
+    """The ticks that a permitted person is known to have made, and who. Oldest revision first."""
+    given: dict[Tick, str] = {}
+    previous: frozenset[Tick] | None = None
+    for editor, body in revisions:
+        ticks = None if body is None else read_ticks(body)
+        if ticks is None or previous is None:
+            given = {}
+        elif permitted(editor):
+            given = {tick: by for tick, by in given.items() if tick in ticks}
+            given |= dict.fromkeys(ticks - previous, editor)
+        else:
+            # Removing one of two opposed ticks would settle a decision just as ticking does.
+            spoilt = {tick.key for tick in given if tick not in ticks}
+            given = {tick: by for tick, by in given.items() if tick.key not in spoilt}
+        previous = ticks
+    return given
+
+
+def history(api: Api, comment: Comment) -> list[Revision]:
+    """Oldest first. Raises `Outdated` if the comment was edited since it was read."""
+    try:
+        return patiently(lambda: _read_history(api, comment))
+    except Refused as refusal:
+        raise FixturegateError(f"{refusal}, so it is not known who gave the verdicts") from None
+
+
+def _read_history(api: Api, comment: Comment) -> list[Revision]:
+    what = "read the comment's edit history"
+    node = api.graphql(what, _QUERY, id=comment.node_id, count=_EDITS_KEPT).get("node")
+    if not node or node.get("userContentEdits") is None:
+        raise Passing(f"could not {what}, so it is not known who gave the verdicts")
+    if not reads_the_same(node["body"], comment.body):
+        raise Outdated
+    # GitHub lists the newest first, and its times are whole seconds.
+    edits = sorted(node["userContentEdits"]["nodes"][::-1], key=lambda edit: edit["editedAt"])
+    revisions = []
+    # A full history keeps the original and drops the edits that followed it.
+    for edit in edits[1:] if len(edits) >= _EDITS_KEPT else edits:
+        editor = edit["editor"] or {"__typename": "", "login": ""}
+        login = editor["login"] + ("[bot]" if editor["__typename"] == "Bot" else "")
+        revisions.append(Revision(login, None if edit["deletedAt"] else edit["diff"]))
+    if revisions and not reads_the_same(revisions[-1].body or "", comment.body):
+        raise Passing("the edit history is incomplete, so it is not known who gave the verdicts")
+    return revisions

@@ -1,0 +1,76 @@
+"""What the runner tells a step, and how the step answers: the log and the job summary."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+from typing import NamedTuple
+
+from fixturegate.errors import FixturegateError, UsageError, describe_crash
+from fixturegate.model import JsonObject
+from fixturegate.report.annotations import workflow_command
+from fixturegate.scan import Masker
+from fixturegate.settings import Settings
+
+
+class Job(NamedTuple):
+    token: str
+    repository: str
+    server_url: str
+    api_url: str
+    event_name: str
+    event: JsonObject
+    run_url: str
+    """Where the job summary is shown. Empty outside a workflow run."""
+
+
+def _required(name: str) -> str:
+    if not (value := os.environ.get(name)):
+        raise UsageError(f"{name} is not set; fixturegate-bot runs as a step of a GitHub workflow")
+    return value
+
+
+def current_job() -> Job:
+    """There are no default URLs: an Enterprise token must never be sent to github.com."""
+    server, repository = _required("GITHUB_SERVER_URL").rstrip("/"), _required("GITHUB_REPOSITORY")
+    try:
+        with open(_required("GITHUB_EVENT_PATH"), "rb") as file:
+            event = json.load(file)
+    except (OSError, ValueError):
+        event = None
+    if not isinstance(event, dict):
+        raise UsageError("GITHUB_EVENT_PATH does not name a file that holds a JSON object")
+    run_id = os.environ.get("GITHUB_RUN_ID")
+    return Job(
+        token=_required("GITHUB_TOKEN"),
+        repository=repository,
+        server_url=server,
+        api_url=_required("GITHUB_API_URL").rstrip("/"),
+        event_name=_required("GITHUB_EVENT_NAME"),
+        event=event,
+        run_url=f"{server}/{repository}/actions/runs/{run_id}" if run_id else "",
+    )
+
+
+def log(line: str) -> None:
+    """Print our own words, or a workflow command that is escaped already."""
+    sys.stdout.buffer.write(f"{line}\n".encode())
+    sys.stdout.buffer.flush()
+
+
+def explain(error: Exception) -> str:
+    if isinstance(error, FixturegateError):
+        return Masker(Settings()).mask(str(error))
+    return describe_crash(error)
+
+
+def announce(level: str, message: str) -> None:
+    """A `notice`, `warning` or `error` on the run's page."""
+    log(workflow_command(level, *message.split("\n"), title="fixturegate"))
+
+
+def write_summary(markdown: str) -> None:
+    if path := os.environ.get("GITHUB_STEP_SUMMARY"):
+        with open(path, "ab") as file:
+            file.write(markdown.encode())
