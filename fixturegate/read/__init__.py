@@ -47,11 +47,8 @@ def read_messages(messages: Json, request: Json = None) -> Conversation | None:
 
     `request` holds the fields that stand beside the messages: `model`, `system`, `tools` and so on.
     """
-    from .dialects import read_dump
-    from .exchange import MISSHAPEN
-    from .threads import conversation_of
+    from .dialects import read_dumps
+    from .exchange import Dump
 
-    try:
-        return conversation_of(read_dump(messages, request or {}))
-    except MISSHAPEN:
-        return None
+    conversations, _ = read_dumps([Dump(messages, request or {}, ())])
+    return conversations[0] if conversations else None

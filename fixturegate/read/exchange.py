@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from ..errors import InputError
-from ..model import Json, Pointer
+from ..model import Json, JsonObject, Pointer
 
 MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, InputError)
 """What reading data of an unexpected shape raises.
@@ -39,6 +39,15 @@ class Exchange(NamedTuple):
     """0 when no response was recorded."""
     request: Message
     response: Message
+    pointer: Pointer
+
+
+class Dump(NamedTuple):
+    """A conversation that was saved as a list of messages, without its HTTP."""
+
+    messages: list[Json]
+    fields: JsonObject
+    """What stands beside the messages: the model, tools, and anything else that matters."""
     pointer: Pointer
 
 

@@ -6,15 +6,19 @@ import re
 from collections.abc import Container
 from functools import lru_cache
 
-from ..bookkeeping import TIME_KEYS, plain_key
+from ..bookkeeping import DURATION_KEYS, MOMENT_KEYS, plain_key
 from ..model import Json, JsonObject
 
-_BOOKKEEPING = TIME_KEYS | frozenset(
-    """id callid toolcallid toolcallids tooluseid toolid itemid requestid responseid messageid
-    runid traceid spanid generationid invocationid approvalrequestid containerid
-    signature thoughtsignature thoughtsignatures encryptedcontent encryptedindex encryptedstdout
-    redactedcontent obfuscation usage usagemetadata tokenusage logprobs systemfingerprint
-    completedat expiresat""".split()  # noqa: SIM905
+_OPAQUE = frozenset(
+    """callid toolcallid toolcallids tooluseid approvalrequestid thoughtsignature thoughtsignatures
+    encryptedcontent encryptedindex encryptedstdout redactedcontent""".split()  # noqa: SIM905
+)
+"""Keys that only a provider writes."""
+
+_BOOKKEEPING = (_OPAQUE | MOMENT_KEYS | DURATION_KEYS).union(
+    """id toolid itemid requestid responseid messageid runid traceid spanid generationid
+    invocationid containerid fileid signature fingerprint obfuscation usage usagemetadata
+    tokenusage logprobs systemfingerprint completedat expiresat""".split()  # noqa: SIM905
 )
 _DATA = frozenset(
     """args arguments input output response parameters json schema inputschema outputschema
@@ -53,17 +57,25 @@ def without_nulls(value: Json) -> Json:
     return [without_nulls(item) for item in value] if type(value) is list else value
 
 
-def substance(value: Json) -> Json:
-    """Without ids, signatures, times, usage and empty fields, however deep."""
+def substance(value: Json, *, by_team: bool = False) -> Json:
+    """Without ids, signatures, times, usage and empty fields, however deep.
+
+    In what the team wrote, a key such as `id` may well be content.
+    """
     if type(value) is dict:
         kept = {}
         for key, inner in value.items():
-            if (plain := plain_key(key)) not in _BOOKKEEPING:
-                inner = inner if plain in _DATA else substance(inner)
+            if (plain := plain_key(key)) not in (_OPAQUE if by_team else _BOOKKEEPING):
+                inner = inner if plain in _DATA else substance(inner, by_team=by_team)
                 if not is_empty(inner):
                     kept[key] = inner
         return kept
-    return [substance(item) for item in value] if type(value) is list else value
+    return [substance(item, by_team=by_team) for item in value] if type(value) is list else value
+
+
+def without_bookkeeping(fields: JsonObject) -> JsonObject:
+    """At the top level only."""
+    return {key: value for key, value in fields.items() if plain_key(key) not in _BOOKKEEPING}
 
 
 def without_ids(value: Json) -> Json:

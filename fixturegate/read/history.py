@@ -111,7 +111,7 @@ def _echoed(reply: list[Part], tail: list[Part]) -> list[int]:
     made = {part.key for part in reply}
     places: list[int] = []
     for index, part in enumerate(tail):
-        if part.role == "assistant":
+        if part.role == "assistant" or part.key in made:
             if index > len(places) and part.key not in made:
                 break
             places.append(index)

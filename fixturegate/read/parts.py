@@ -113,20 +113,20 @@ def result(
 def output_of(content: list[Part]) -> Json:
     """A tool's result that was given as a message's content."""
     values = [parsed(part.value) for part in content]
-    if len(content) == 1 and content[0].kind == "text":
+    if len(content) == 1 and content[0].kind in ("text", "result"):
         return values[0]
     return values or ""
 
 
 def block(role: Role, value: Json) -> list[Part]:
     """Content of a kind that has no field of its own."""
-    kept = substance(value)
+    kept = substance(value, by_team=role != "assistant")
     return [] if is_empty(kept) else _part(role, "block", kept)
 
 
 def data(value: Json) -> list[Part]:
-    """A tool's own data, in which any key matters, `id` too."""
-    return _part("tools", "block", value)
+    """A tool's own data, for `output_of`: every key of it matters."""
+    return _part("tools", "result", value)
 
 
 def options(role: Role, fields: JsonObject, known: Container[str]) -> list[Part]:
@@ -144,10 +144,13 @@ def note(kind: str, value: Json) -> list[Part]:
     return _part("assistant", "note", {"type": kind, kind: kept})
 
 
-def other_choice(reply: list[Part]) -> list[Part]:
-    """A reply after the first, where several were asked for."""
-    content = [{part.kind: part.value} for part in reply]
-    return _part("assistant", "note", {"type": "other_choice", "content": content})
+def first_choice(replies: list[list[Part]]) -> list[Part]:
+    """Where several replies were asked for, the first is the reply and the others notes on it."""
+    found = list(replies[0]) if replies else []
+    for other in replies[1:]:
+        content = [{part.kind: part.value} for part in other]
+        found += _part("assistant", "note", {"type": "other_choice", "content": content})
+    return found
 
 
 def stop(reason: Json) -> list[Part]:

@@ -4,15 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-from ..model import Conversation, Pointer
+from ..model import Conversation, Json, Pointer
 from ..syntax import json_text
 from .endpoints import is_model_call, mentions_model
-from .exchange import Exchange, Skipped
-
-if TYPE_CHECKING:
-    from .wire import Step
+from .exchange import Dump, Exchange, Skipped
 
 
 class Unread(NamedTuple):
@@ -29,7 +26,7 @@ class Recording:
         self,
         container: str,
         traffic: Iterable[Exchange | Skipped] = (),
-        dumps: Iterable[Step | Skipped] | None = None,
+        dumps: Iterable[Dump | Skipped] | None = None,
     ):
         self.container = container
         """The recorder's name, such as `vcrpy`."""
@@ -65,13 +62,18 @@ class Recording:
 
     @cached_property
     def _content(self) -> tuple[list[Conversation], list[Unread]]:
-        from .threads import conversation_of
-        from .traffic import read_traffic, unread
-
         if self._dumps is None:
-            return read_traffic(self._entries)
-        dumps = list(self._dumps)
-        return (
-            [conversation_of(dump) for dump in dumps if not isinstance(dump, Skipped)],
-            [unread(*dump) for dump in dumps if isinstance(dump, Skipped)],
-        )
+            from .traffic import read_traffic
+
+            conversations, left = read_traffic(self._entries)
+        else:
+            from .dialects import read_dumps
+
+            conversations, left = read_dumps(self._dumps)
+        return conversations, [Unread(e.cause, _digest(e.entry), e.pointer) for e in left]
+
+
+def _digest(content: Json) -> str:
+    import hashlib
+
+    return hashlib.sha256(json_text.identity(content)).hexdigest()

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import hashlib
 import re
 
-from ..model import Conversation, Json, Pointer
+from ..model import Conversation, Json
 from ..syntax import json_text
 from . import endpoints, parts
 from .exchange import MISSHAPEN, Exchange, Message, Skipped, Stream
-from .fields import substance
-from .providers import find_provider
-from .recording import Unread
+from .fields import without_bookkeeping
+from .providers import providers_for
 from .threads import Threads
 from .wire import Prompt, Provider, Reply, Step
 
@@ -23,11 +21,7 @@ class _NotReadError(Exception):
     """Its text is the cause."""
 
 
-def unread(cause: str, content: Json, pointer: Pointer) -> Unread:
-    return Unread(cause, hashlib.sha256(json_text.identity(content)).hexdigest(), pointer)
-
-
-def read_traffic(entries: list[Exchange | Skipped]) -> tuple[list[Conversation], list[Unread]]:
+def read_traffic(entries: list[Exchange | Skipped]) -> tuple[list[Conversation], list[Skipped]]:
     reader = _Reader()
     for entry in entries:
         if isinstance(entry, Skipped):
@@ -35,7 +29,7 @@ def read_traffic(entries: list[Exchange | Skipped]) -> tuple[list[Conversation],
         else:
             reader.add(entry)
     conversations = reader.threads.conversations()
-    left = [unread(e.cause, reader.numbered(e.entry), e.pointer) for e in reader.left]
+    left = [entry._replace(entry=reader.numbered(entry.entry)) for entry in reader.left]
     return reader.numbered(conversations), left
 
 
@@ -62,19 +56,20 @@ class _Reader:
         for side, message in (("request", exchange.request), ("response", exchange.response)):
             if message.problem:
                 raise _NotReadError(f"the {side} cannot be decoded: {message.problem}")
-        provider = find_provider(exchange)
-        if provider is None:
-            raise _NotReadError("a model call in a format that is not read")
-        side = "request"
-        try:
-            prompt = _prompt(provider, exchange)
-            sent = [part for raw in prompt.messages for part in self._message(provider, raw)]
-            side = "response"
-            reply = self._reply(provider, exchange)
-        except MISSHAPEN:
-            raise _NotReadError(f"the {side} is not in the shape of {provider.NAME}") from None
-        self._issue(*reply.issued)
-        return Step(provider.NAME, prompt, sent, reply)
+        causes = []
+        for provider in providers_for(exchange):
+            side = "request"
+            try:
+                prompt = _prompt(provider, exchange)
+                sent = [part for raw in prompt.messages for part in self._message(provider, raw)]
+                side = "response"
+                reply = self._reply(provider, exchange)
+            except MISSHAPEN:
+                causes.append(f"the {side} is not in the shape of {provider.NAME}")
+            else:
+                self._issue(*reply.issued)
+                return Step(provider.NAME, prompt, sent, reply)
+        raise _NotReadError(causes[0] if causes else "a model call in a format that is not read")
 
     def _message(self, provider: Provider, raw: Json) -> list[parts.Part]:
         key = (provider.NAME, json_text.dumps(raw))
@@ -103,6 +98,8 @@ class _Reader:
             broken = [event for event in events if type(event) is not dict]
             failed = [event for event in events if type(event) is dict and event.get("error")]
             failures = [part for event in failed for part in parts.error(event["error"])]
+        if broken and not sound:
+            raise TypeError
         reply = provider.read_stream(sound)
         if broken:
             cause = "the stream has an event that is not a JSON object"
@@ -116,7 +113,7 @@ class _Reader:
             self._issue(made.get("id"), made.get("uri"))
             if "/" in str(made.get("name")):
                 self._issue(made["name"])
-            response = {key: value for key, value in response.items() if substance({key: True})}
+            response = without_bookkeeping(response)
         url = re.sub(_CREDENTIAL, "", exchange.url).rstrip("?&")
         content = [exchange.method, url, exchange.status, _content(exchange.request), response]
         where = f"{exchange.method} {endpoints.address(url).partition('//')[2].rpartition('@')[2]}"

@@ -107,6 +107,9 @@ class Growing:
         elif piece is not None:
             self._fields[key] = piece
 
+    def get(self, key: str) -> Json:
+        return self._fields.get(key) or self._texts.get(key)
+
     def _lists(self, key: str) -> list[Json]:
         held = self._fields.get(key)
         if type(held) is not _Pieces:

@@ -17,6 +17,12 @@ CONTAINERS = {
     "nock": ("scope",),
     "llama_stack": ("request",),
     "lone_response": ("body", "choices", "stop_reason", "stopReason", "candidates", "output"),
+    "adk": ("eval_cases", "evalCases", "events", "query", "data"),
+    "trajectories": ("traj", "trajectory"),
+    "message_lists": (
+        *("role", "type", "lc", "messages", "contents", "conversation", "conversations"),
+        *("history", "input", "query"),
+    ),
 }
 """Each module, with the keys of which the file's first object must have one to be shown to it."""
 

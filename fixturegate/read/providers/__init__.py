@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cache
 from importlib import import_module
 from typing import cast
@@ -12,8 +13,16 @@ from ..exchange import Exchange
 from ..wire import Provider
 
 PROVIDERS = {
+    "gemini": r"(?i:generatecontent)",
+    "interactions": r"/v1\w*/(?:.*/)?interactions",
     "anthropic": r"/v1/messages",
+    "responses": r"/responses",
+    "converse": r"/converse(?:-stream)?",
+    "cohere": r"/v2/chat",
+    "ollama": r"/api/(?:chat|generate)",
+    "cohere_v1": None,
     "chat": r"/chat/completions",
+    "completions": r"(?<!chat)/completions|/v1/complete",
 }
 """Each module, with how its URLs end. For any other URL, the modules are asked in this order."""
 
@@ -28,8 +37,9 @@ def _paths() -> re.Pattern[str]:
     return re.compile("|".join(f"(?P<{name}>{end})$" for name, end in PROVIDERS.items() if end))
 
 
-def find_provider(exchange: Exchange) -> Provider | None:
+def providers_for(exchange: Exchange) -> Iterator[Provider]:
+    """The one that the URL names, and then any that recognise the bodies."""
     if found := _paths().search(address(exchange.url)):
-        return _load(str(found.lastgroup))
+        yield _load(str(found.lastgroup))
     request, response = first_object(exchange.request.body), first_object(exchange.response.body)
-    return next((p for p in map(_load, PROVIDERS) if p.recognises(request, response)), None)
+    yield from (p for p in map(_load, PROVIDERS) if p.recognises(request, response))

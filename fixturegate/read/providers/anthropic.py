@@ -87,7 +87,7 @@ def _result(block: JsonObject, *, server: bool) -> list[Part]:
 
 def read_response(body: JsonObject) -> Reply:
     found = read_content("assistant", body["content"])
-    for key in ("stop_sequence", "stop_details", "context_management"):
+    for key in ("stop_sequence", "stop_details", "context_management", "incomplete_content"):
         found += parts.note(key, body.get(key))
     container = body.get("container") or {}
     return Reply(found + parts.stop(body.get("stop_reason")), issued=(container.get("id"),))
@@ -113,6 +113,8 @@ def read_stream(events: list[JsonObject]) -> Reply:
             message |= event["message"]
         elif kind == "message_delta":
             message |= rest(event, ("delta",)) | rest(event["delta"], ())
+    if events and not message:
+        raise ValueError
     content = [*(message.get("content") or ()), *(_whole(block) for block in blocks.values())]
     reason = message.get("stop_reason") or CUT_OFF
     return read_response(message | {"content": content, "stop_reason": reason})

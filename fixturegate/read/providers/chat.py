@@ -43,7 +43,7 @@ def read_message(message: JsonObject) -> list[Part]:
         found = parts.result(output, message.get("tool_call_id"), message.get("name"))
         return found + parts.options(role, message, ("role", "content", "name"))
     if role == "assistant":
-        return _assistant(message) + parts.options(role, _set(message), _MESSAGE)
+        return read_reply(message) + parts.options(role, _set(message), _MESSAGE)
     known = ("content",) if message["role"] == "developer" else ("role", "content")
     return read_content(role, message.get("content")) + parts.options(role, message, known)
 
@@ -90,7 +90,7 @@ def _media(role: Role, kind: str, source: JsonObject, data: str, url: str) -> li
     return parts.media(role, kind, source.get(data), source.get(url), rest(source, (data, url)))
 
 
-def _assistant(message: JsonObject) -> list[Part]:
+def read_reply(message: JsonObject) -> list[Part]:
     found = _thinking(message) + read_content("assistant", message.get("content"))
     if refusal := message.get("refusal"):
         found += parts.block("assistant", {"type": "refusal", "refusal": refusal})
@@ -123,6 +123,8 @@ def _thinking(message: JsonObject) -> list[Part]:
 def _call(call: JsonObject) -> list[Part]:
     if custom := call.get("custom"):
         return parts.call(custom["name"], custom.get("input"), call.get("id"))
+    if "function" not in call:
+        return parts.call(call["name"], call.get("args", call.get("arguments")), call.get("id"))
     function = call["function"]
     found = parts.call(function.get("name"), function.get("arguments"), call.get("id"))
     found += parts.options(
@@ -132,17 +134,14 @@ def _call(call: JsonObject) -> list[Part]:
 
 
 def read_response(body: JsonObject) -> Reply:
-    choices = [_choice(choice) for choice in body["choices"]]
-    found = choices[0] if choices else []
-    for other in choices[1:]:
-        found += parts.other_choice(other)
+    found = parts.first_choice([_choice(choice) for choice in body["choices"]])
     for key in _SOURCES:
         found += parts.note(key, body.get(key))
     return Reply(found + (parts.error(body["error"]) if body.get("error") else []))
 
 
 def _choice(choice: JsonObject) -> list[Part]:
-    found = _assistant(choice["message"])
+    found = read_reply(choice["message"])
     if choice.get("error"):
         found += parts.error(choice["error"])
     verdicts = choice.get("content_filter_results") or {}
@@ -171,8 +170,7 @@ class _Choice:
         self._message = Growing()
         self._content: list[Json] = []
         self._audio = Growing()
-        self._calls: list[_Call] = []
-        self._by_index: dict[Json, _Call] = {}
+        self._calls: list[JsonObject] = []
 
     def add(self, piece: JsonObject) -> None:
         delta = piece.get("delta")
@@ -182,10 +180,9 @@ class _Choice:
             if key == "content":
                 self._content.append(value)
             elif key == "tool_calls":
-                for call in value:
-                    self._add_call(call)
+                self._calls += value
             elif key == "function_call":
-                self._add_call({"index": key, "function": value})
+                self._calls.append({"index": key, "function": value})
             elif key == "audio":
                 for field, text in value.items():
                     self._audio.add(field, text)
@@ -194,14 +191,6 @@ class _Choice:
         if piece.get("finish_reason") or "error" in piece:
             self._fields |= rest(piece, ("delta", "message"))
 
-    def _add_call(self, piece: JsonObject) -> None:
-        index, id = piece.get("index"), piece.get("id")
-        call = self._by_index.get(index)
-        if call is None or call.is_followed_by(piece):
-            call = self._by_index[index] = _Call(id)
-            self._calls.append(call)
-        call.add(piece)
-
     def whole(self) -> JsonObject:
         message = self._message.whole()
         if all(type(piece) is str for piece in self._content):
@@ -209,8 +198,20 @@ class _Choice:
         else:
             message["content"] = [item for piece in self._content for item in as_list(piece)]
         message["audio"] = self._audio.whole()
-        message["tool_calls"] = [call.whole() for call in self._calls]
+        message["tool_calls"] = whole_calls(self._calls)
         return self._fields | {"message": message}
+
+
+def whole_calls(pieces: list[JsonObject]) -> list[JsonObject]:
+    calls: list[_Call] = []
+    by_index: dict[Json, _Call] = {}
+    for piece in pieces:
+        call = by_index.get(piece.get("index"))
+        if call is None or call.is_followed_by(piece):
+            call = by_index[piece.get("index")] = _Call(piece.get("id"))
+            calls.append(call)
+        call.add(piece)
+    return [call.whole() for call in calls]
 
 
 class _Call:

@@ -1,0 +1,97 @@
+"""Messages as LangChain, ShareGPT, Vercel's AI SDK, Azure AI and OpenTelemetry save them."""
+
+from __future__ import annotations
+
+from ..model import Json, JsonObject, Role
+from . import parts
+from .fields import as_list, rest
+from .parts import Part
+from .providers import chat
+from .wire import ROLES
+
+_LANGCHAIN = ("system", "human", "ai", "tool", "function")
+_LANGCHAIN_OWN = (
+    *("type", "response_metadata", "example", "additional_kwargs", "tool_call_chunks"),
+    *("invalid_tool_calls", "tool_calls", "chunk_position"),
+)
+_SHAREGPT = {"gpt": "assistant", "observation": "tool"}
+_CALLS = ("tool_call", "tool-call")
+_RESULTS = ("tool-result", "tool_call_response")
+_NAMES, _IDS = ("name", "toolName"), ("id", "tool_call_id", "toolCallId")
+_ARGUMENTS = ("arguments", "args", "input")
+_OUTPUTS = ("tool_result", "result", "response", "output")
+
+
+def plain_message(message: JsonObject) -> JsonObject:
+    """A message with a `role` in place of LangChain's and ShareGPT's own wrapping."""
+    if "lc" in message:
+        kind = message["id"][-1].removesuffix("Chunk").removesuffix("Message").lower()
+        return _from_langchain(kind, message["kwargs"])
+    if "role" not in message and message.get("type") in _LANGCHAIN:
+        return _from_langchain(message["type"], message.get("data", message))
+    if "from" in message and "value" in message:
+        others = rest(message, ("from", "value"))
+        if message["from"] == "function_call":
+            calls = [{"function": call} for call in as_list(parts.parsed(message["value"]))]
+            return others | {"role": "assistant", "tool_calls": calls}
+        role = _SHAREGPT.get(message["from"], message["from"])
+        return others | {"role": role, "content": message["value"]}
+    return message
+
+
+def _from_langchain(role: str, fields: JsonObject) -> JsonObject:
+    message = (
+        (fields.get("additional_kwargs") or {}) | rest(fields, _LANGCHAIN_OWN) | {"role": role}
+    )
+    if message.get("status") == "success":
+        del message["status"]
+    if calls := [*(fields.get("tool_calls") or ()), *(fields.get("invalid_tool_calls") or ())]:
+        message.pop("function_call", None)
+        message["tool_calls"] = calls
+        if type(message.get("content")) is list:
+            # The provider's own blocks repeat the calls.
+            repeats = ("tool_use", "tool_call", "function_call")
+            content = message["content"]
+            message["content"] = [
+                b for b in content if type(b) is not dict or b.get("type") not in repeats
+            ]
+    return message
+
+
+def _pieces(message: JsonObject) -> list[Json]:
+    return as_list(message.get("parts", message.get("content")))
+
+
+def has_own_content(message: JsonObject) -> bool:
+    """Whether the content is in a framework's vocabulary rather than a provider's."""
+    return "role" in message and any(
+        type(piece) is dict
+        and "type" in piece
+        and ("parts" in message or "tool_result" in piece or piece["type"] in _CALLS + _RESULTS)
+        for piece in _pieces(message)
+    )
+
+
+def read_message(message: JsonObject) -> list[Part]:
+    role = ROLES[message["role"]]
+    found = [part for piece in _pieces(message) for part in _piece(role, piece, message)]
+    return found + parts.options(role, message, ("role", "content", "parts", "finish_reason"))
+
+
+def _piece(role: Role, piece: JsonObject, message: JsonObject) -> list[Part]:
+    def one_of(keys: tuple[str, ...]) -> Json:
+        return next((piece[key] for key in keys if key in piece), None)
+
+    kind = piece["type"]
+    if kind in ("text", "reasoning"):
+        text, used = one_of(("text", "content")), ("text", "content")
+        found = parts.text(role, text) if kind == "text" else parts.thinking(text)
+        return found + parts.options(role, piece, ("type", *used))
+    if kind in _CALLS:
+        found = parts.call(one_of(_NAMES), one_of(_ARGUMENTS), one_of(_IDS))
+        return found + parts.options(role, piece, ("type", *_NAMES, *_ARGUMENTS))
+    if kind in _RESULTS or "tool_result" in piece:
+        id = one_of(_IDS) or message.get("tool_call_id")
+        found = parts.result(one_of(_OUTPUTS), id, one_of(_NAMES))
+        return found + parts.options("tools", piece, ("type", *_NAMES, *_OUTPUTS))
+    return chat.read_item(role, piece)

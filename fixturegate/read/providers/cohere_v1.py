@@ -1,0 +1,83 @@
+"""Cohere's Chat, version 1, also as Bedrock serves it."""
+
+from __future__ import annotations
+
+from ...model import JsonObject
+from ...syntax.json_text import identity
+from .. import parts
+from ..parts import Part
+from ..wire import CUT_OFF, ROLES, Prompt, Reply, params_of, tool_of
+
+NAME = "cohere-v1"
+
+_MAPPED = ("model", "preamble", "chat_history", "message", "tool_results", "tools")
+_EVENTS = ("stream-start", "text-generation", "stream-end")
+
+
+def recognises(request: JsonObject, response: JsonObject) -> bool:
+    return type(request.get("message")) is str or "chat_history" in request
+
+
+def read_request(body: JsonObject) -> Prompt:
+    asked = {"role": "user", "message": body.get("message")}
+    answered = {"role": "tool", "tool_results": body.get("tool_results")}
+    return Prompt(
+        body.get("model"),
+        parts.text("system", body.get("preamble")),
+        [*(body.get("chat_history") or ()), asked, answered],
+        [tool_of(tool, "parameter_definitions") for tool in body.get("tools") or ()],
+        params_of(body, _MAPPED),
+    )
+
+
+def read_message(message: JsonObject) -> list[Part]:
+    role = ROLES[message["role"].lower()]
+    found = parts.text(role, message.get("message")) + _calls(message)
+    for answer in message.get("tool_results") or ():
+        call = answer["call"]
+        found += parts.result(answer["outputs"], _id_of(call), call["name"])
+        found += parts.options("tools", answer, ("call", "outputs"))
+    return found + parts.options(role, message, ("role", "message", "tool_calls", "tool_results"))
+
+
+def _id_of(call: JsonObject) -> str:
+    """There are no ids: a result quotes its call."""
+    return identity([call["name"], _arguments(call)]).decode()
+
+
+def _arguments(call: JsonObject) -> JsonObject:
+    return call.get("parameters") or call.get("args") or {}
+
+
+def _calls(message: JsonObject) -> list[Part]:
+    made = message.get("tool_calls") or ()
+    return [part for c in made for part in parts.call(c["name"], _arguments(c), _id_of(c))]
+
+
+def read_response(body: JsonObject) -> Reply:
+    found = parts.text("assistant", body["text"]) + _calls(body)
+    for key in ("citations", "search_queries"):
+        found += parts.note(key, body.get(key))
+    if body.get("search_results"):
+        found += parts.note("documents", body.get("documents"))
+    return Reply(found + parts.stop(body.get("finish_reason")))
+
+
+def read_stream(events: list[JsonObject]) -> Reply:
+    if events and not any(event.get("event_type") in _EVENTS for event in events):
+        raise ValueError
+    body: JsonObject = {"finish_reason": CUT_OFF}
+    pieces = []
+    for event in events:
+        kind = event.get("event_type")
+        if kind in ("text-generation", "tool-calls-chunk"):
+            pieces.append(event.get("text") or "")
+        elif kind == "tool-calls-generation":
+            body["tool_calls"] = event["tool_calls"]
+        elif kind == "stream-end":
+            body |= (event.get("response") or {}) | {"finish_reason": event.get("finish_reason")}
+    streamed = "".join(pieces)
+    reply = read_response({"text": streamed} | body)
+    if streamed.strip() not in ("", body.get("text", streamed).strip()):
+        reply.parts.extend(parts.note("streamed_differently", streamed))
+    return reply

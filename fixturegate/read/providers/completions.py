@@ -1,0 +1,67 @@
+"""A prompt in and text out: OpenAI's, Anthropic's and Cohere's first APIs, and Bedrock's models.
+
+These differ only in what they call the prompt, the text and the reason for stopping.
+"""
+
+from __future__ import annotations
+
+from ...model import Json, JsonObject
+from .. import parts
+from ..fields import as_list
+from ..parts import Part
+from ..wire import CUT_OFF, Prompt, Reply, params_of
+
+NAME = "completions"
+
+_PROMPTS = ("prompt", "inputText", "inputs")
+_CHOICES = ("choices", "results", "outputs", "generations", "completions")
+_TEXTS = ("text", "completion", "generation", "outputText", "generated_text")
+_REASONS = ("finish_reason", "completionReason", "finishReason", "stop_reason")
+
+
+def _first(fields: JsonObject, keys: tuple[str, ...]) -> Json:
+    return next((fields[key] for key in keys if fields.get(key) is not None), None)
+
+
+def recognises(request: JsonObject, response: JsonObject) -> bool:
+    return _first(request, _PROMPTS) is not None or response.get("object") == "text_completion"
+
+
+def read_request(body: JsonObject) -> Prompt:
+    key = next((key for key in _PROMPTS if key in body), "prompt")
+    return Prompt(body.get("model"), [], as_list(body[key]), [], params_of(body, ("model", key)))
+
+
+def read_message(prompt: Json) -> list[Part]:
+    return parts.text("user", prompt)
+
+
+def read_response(body: JsonObject) -> Reply:
+    return _reply([body], "")
+
+
+def read_stream(events: list[JsonObject]) -> Reply:
+    # Hugging Face gives a whole reply as a list of one.
+    is_whole = len(events) == 1 and "generated_text" in events[0]
+    return _reply(events, "" if is_whole else CUT_OFF)
+
+
+def _reply(events: list[JsonObject], unfinished: str) -> Reply:
+    texts: dict[int, list[str]] = {}
+    reasons: dict[int, Json] = {}
+    for event in events:
+        choices = _first(event, _CHOICES)
+        for place, choice in enumerate([event] if choices is None else choices):
+            index = choice.get("index") or place
+            # AI21 puts the text in `data`, and the reason in an object.
+            if (text := _first(choice.get("data") or choice, _TEXTS)) is not None:
+                texts.setdefault(index, []).append(text)
+            if reason := _first(choice, _REASONS):
+                reasons[index] = reason["reason"] if type(reason) is dict else reason
+    if events and not texts:
+        raise ValueError
+    replies = [
+        parts.text("assistant", "".join(texts[n])) + parts.stop(reasons.get(n, unfinished))
+        for n in sorted(texts)
+    ]
+    return Reply(parts.first_choice(replies) or parts.stop("" if replies else unfinished))

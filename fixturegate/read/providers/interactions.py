@@ -1,0 +1,122 @@
+"""Gemini's Interactions API."""
+
+from __future__ import annotations
+
+from ...model import Json, JsonObject, Role
+from .. import parts
+from ..fields import as_list, rest, substance
+from ..parts import Part
+from ..wire import CUT_OFF, ROLES, Growing, Prompt, Reply, params_of, tool_of
+
+NAME = "gemini-interactions"
+
+_MAPPED = ("model", "system_instruction", "input", "tools", "previous_interaction_id")
+_SPEAKERS: dict[str, Role] = {
+    "user_input": "user",
+    "system_input": "system",
+    "model_output": "assistant",
+}
+_MEDIA = ("image", "audio", "video", "document")
+
+
+def recognises(request: JsonObject, response: JsonObject) -> bool:
+    return response.get("object") == "interaction" or "interaction" in response
+
+
+def read_request(body: JsonObject) -> Prompt:
+    return Prompt(
+        body.get("model") or body.get("agent"),
+        parts.text("system", body.get("system_instruction")),
+        as_list(body["input"]),
+        [tool_of(tool) for tool in body.get("tools") or ()],
+        params_of(body, _MAPPED if "model" in body else (*_MAPPED, "agent")),
+        str(body.get("previous_interaction_id") or ""),
+    )
+
+
+def read_message(step: Json) -> list[Part]:
+    return _step("user", step)
+
+
+def _steps(role: Role, steps: Json) -> list[Part]:
+    return parts.merged([part for step in as_list(steps) for part in _step(role, step)])
+
+
+def _step(role: Role, step: Json) -> list[Part]:
+    """A step, a piece of content, or a turn of the API's first version."""
+    if type(step) is str:
+        return parts.text(role, step)
+    kind = step.get("type", "")
+    known: tuple[str, ...]
+    if kind in _SPEAKERS or "role" in step:
+        role = _SPEAKERS.get(kind) or ROLES[step["role"]]
+        found, known = _steps(role, step.get("content")), ("role", "content")
+    elif kind == "text":
+        found = parts.text(role, step.get("text"))
+        found += parts.note("citations", step.get("annotations"))
+        known = ("text", "annotations")
+    elif kind == "thought":
+        return parts.thinking("".join(piece["text"] for piece in step.get("summary") or ()))
+    elif kind in _MEDIA:
+        found = parts.media(role, step.get("mime_type", kind), step.get("data"), step.get("uri"))
+        known = ("mime_type", "data", "uri")
+    elif kind.endswith("_call"):
+        role, tool = "assistant", step.get("name") or kind.removesuffix("_call")
+        server = kind != "function_call"
+        found = parts.call(tool, step.get("arguments"), step.get("id"), server=server)
+        known = ("name", "arguments")
+    elif kind.endswith("_result"):
+        found, known = _result(step), ("name", "result", "is_error")
+        role = found[0].role
+    else:
+        return parts.block(role, step)
+    return found + parts.options(role, step, ("type", *known))
+
+
+def _result(step: JsonObject) -> list[Part]:
+    output, server = step.get("result"), step["type"] != "function_result"
+    if server:
+        output = substance(output)
+    elif type(output) is list and all(type(item) is dict and "type" in item for item in output):
+        output = parts.output_of(_steps("tools", output))
+    failed = step.get("is_error")
+    return parts.result(output, step.get("call_id"), step.get("name"), failed=failed, server=server)
+
+
+def read_response(body: JsonObject) -> Reply:
+    steps = body.get("steps") or body.get("outputs") or ()
+    found = _steps("assistant", [step for step in steps if step["type"] != "user_input"])
+    found += parts.error(body["errors"]) if body.get("errors") else []
+    found += parts.stop("" if body["status"] == "requires_action" else body["status"])
+    return Reply(found, handles=(body.get("id"),), issued=(body.get("environment_id"),))
+
+
+def read_stream(events: list[JsonObject]) -> Reply:
+    body: JsonObject = {}
+    status = CUT_OFF
+    steps: dict[int, Growing] = {}
+    for event in events:
+        subject, _, happened = event["event_type"].partition(".")
+        if subject == "interaction":
+            body |= event.get("interaction") or {}
+            if happened.startswith("complete"):
+                status = body["status"]
+        elif happened == "start":
+            start = event[subject]
+            steps[event["index"]] = Growing(start | {"arguments": start.get("arguments") or None})
+        elif happened == "delta":
+            _grow(steps[event["index"]], event["delta"])
+    whole = [rest(step.whole(), ()) for step in steps.values()]
+    return read_response(body | {"status": status} | ({"steps": whole} if whole else {}))
+
+
+def _grow(step: Growing, delta: JsonObject) -> None:
+    kind, holder = delta["type"], step.get("type")
+    if kind == "thought_summary":
+        step.add("summary", [delta["content"]])
+    elif holder in _SPEAKERS:
+        step.add("content", [delta | {"type": "text"} if "annotations" in delta else delta])
+    else:
+        for key, piece in rest(delta, ("type",)).items():
+            if key in ("text", "arguments", "data") or not step.get(key):
+                step.add(key, piece)

@@ -1,0 +1,208 @@
+"""OpenAI's Responses, and the APIs that follow it."""
+
+from __future__ import annotations
+
+from ...model import Json, JsonObject, Role
+from .. import parts
+from ..fields import as_list, rest, substance
+from ..parts import Part
+from ..wire import CUT_OFF, ROLES, Prompt, Reply, params_of, tool_of
+
+NAME = "responses"
+
+_MAPPED = ("model", "instructions", "input", "tools", "previous_response_id", "conversation")
+_ITEM = ("type", "id", "call_id", "created_by")
+_RUN_BY_CLIENT = ("computer_call", "local_shell_call", "shell_call", "apply_patch_call")
+_OUTPUTS = ("output", "outputs", "result", "results", "error")
+_DEFAULTS = {"status": "completed", "caller": {"type": "direct"}, "phase": "final_answer"}
+_ENDS = ("response.completed", "response.incomplete", "response.failed", "response.done")
+_SHOWN_AS_THEY_COME = ("response.output_text.delta", "response.function_call_arguments.delta")
+
+
+def recognises(request: JsonObject, response: JsonObject) -> bool:
+    return response.get("object") == "response" or response.get("type") == "response.created"
+
+
+def read_request(body: JsonObject) -> Prompt:
+    system = _content("system", body.get("instructions"))
+    tools = [tool_of(tool) for tool in body.get("tools") or ()]
+    follows = body.get("previous_response_id") or _id_of(body.get("conversation"))
+    messages, params = as_list(body.get("input")), params_of(body, _MAPPED)
+    return Prompt(body.get("model"), system, messages, tools, params, str(follows or ""))
+
+
+def _id_of(conversation: Json) -> Json:
+    return conversation.get("id") if type(conversation) is dict else conversation
+
+
+def read_message(item: Json) -> list[Part]:
+    if type(item) is str:
+        return parts.text("user", item)
+    item = {k: v for k, v in item.items() if v is not None and _DEFAULTS.get(k) != v}
+    kind = item.get("type") or ("message" if "role" in item else "item_reference")
+    if kind == "message":
+        role = ROLES[item["role"]]
+        known = ("content",) if item["role"] == "developer" else ("role", "content")
+        found = _content(role, item.get("content"))
+        return found + parts.options(role, item, (*_ITEM, *known, "status"))
+    if kind == "item_reference":
+        return parts.reference(item["id"])
+    if kind == "reasoning":
+        pieces = [*as_list(item.get("summary")), *as_list(item.get("content"))]
+        texts = (piece if type(piece) is str else piece["text"] for piece in pieces)
+        return parts.thinking("\n\n".join(filter(None, texts)))
+    if kind in ("function_call", "custom_tool_call"):
+        given = "arguments" if kind == "function_call" else "input"
+        found = parts.call(item["name"], item.get(given), item.get("call_id"))
+        mapped = (*_ITEM, "name", given, "parsed_arguments", "status")
+        return found + parts.options("assistant", item, mapped)
+    if kind in ("function_call_output", "custom_tool_call_output"):
+        output = item.get("output")
+        if type(output) is list:
+            output = parts.output_of(_content("tools", output))
+        found = parts.result(output, item.get("call_id"), item.get("name"))
+        return found + parts.options("tools", item, (*_ITEM, "name", "output"))
+    if kind.endswith("_call"):
+        return _built_in_call(kind, item)
+    if kind.endswith("_output"):
+        return _built_in_output(item)
+    role = "user" if kind == "mcp_approval_response" else ROLES[item.get("role", "assistant")]
+    return parts.block(role, {"type": kind, **rest(item, _ITEM)})
+
+
+def _content(role: Role, content: Json) -> list[Part]:
+    return parts.merged([part for piece in as_list(content) for part in _piece(role, piece)])
+
+
+def _piece(role: Role, piece: Json) -> list[Part]:
+    if type(piece) is str:
+        return parts.text(role, piece)
+    kind = piece.get("type")
+    if kind in ("input_text", "output_text", "text"):
+        found = parts.text(role, piece["text"]) + parts.note("citations", piece.get("annotations"))
+        return found + parts.options(role, piece, ("type", "text", "annotations", "parsed"))
+    if kind in ("input_image", "input_file", "computer_screenshot"):
+        places = ("image_url", "file_url", "file_id")
+        where = next((piece[key] for key in places if piece.get(key)), None)
+        others = rest(piece, ("type", "file_data", *places))
+        media_kind = "file" if kind == "input_file" else "image"
+        return parts.media(role, media_kind, piece.get("file_data"), where, others)
+    return parts.block(role, piece)
+
+
+def _built_in_call(kind: str, item: JsonObject) -> list[Part]:
+    """One of the provider's own tools. When it runs there, the item holds the result too."""
+    server = item.get("execution", "client" if kind in _RUN_BY_CLIENT else "server") == "server"
+    tool, id = item.get("name") or kind.removesuffix("_call"), item.get("call_id") or item.get("id")
+    given = rest(item, (*_ITEM, *_OUTPUTS, "name", "status", "execution"))
+    if "arguments" in given:
+        arguments = given.pop("arguments")
+    else:
+        arguments, given = substance(given), {}
+    found = parts.call(tool, arguments, id, server=server)
+    found += parts.options("assistant", given, ())
+    outputs = {key: item[key] for key in _OUTPUTS if item.get(key)}
+    if kind == "image_generation_call" and "result" in outputs:
+        outputs["result"] = parts.media("tools", "image", outputs["result"])[0].value
+    failed = item.get("status") == "failed" or "error" in outputs
+    if outputs or failed:
+        output = next(iter(outputs.values())) if len(outputs) == 1 else outputs
+        found += parts.result(substance(output), id, failed=failed, server=True)
+    return found
+
+
+def _built_in_output(item: JsonObject) -> list[Part]:
+    output = rest(item, (*_ITEM, "execution"))
+    if type(shown := output.get("output")) is dict and shown.get("type") == "computer_screenshot":
+        output["output"] = parts.output_of(_piece("tools", shown))
+    server = item.get("execution") == "server"
+    id = item.get("call_id") or item.get("id")
+    return parts.result(
+        output["output"] if output.keys() == {"output"} else output, id, server=server
+    )
+
+
+def read_response(body: JsonObject) -> Reply:
+    output = body["output"] or []
+    read = [read_message(item) for item in output]
+    found = [part for item in read for part in item]
+    if body.get("error"):
+        found += parts.error(body["error"])
+    else:
+        found += parts.stop(
+            (body.get("incomplete_details") or {}).get("reason") or body.get("status")
+        )
+    return Reply(
+        found,
+        handles=(body.get("id"), _id_of(body.get("conversation"))),
+        items={item["id"]: made for item, made in zip(output, read, strict=True) if "id" in item},
+        issued=tuple(item["container_id"] for item in output if "container_id" in item),
+    )
+
+
+def read_stream(events: list[JsonObject]) -> Reply:
+    body: JsonObject = {"status": CUT_OFF}
+    items: dict[Json, JsonObject] = {}
+    unfinished: dict[Json, dict[str, list[str]]] = {}
+    shown: dict[str, list[str]] = {kind: [] for kind in _SHOWN_AS_THEY_COME}
+    for event in events:
+        kind, index = event["type"], event.get("output_index")
+        if kind.endswith(".delta"):
+            if type(event.get("delta")) is str:
+                unfinished.setdefault(index, {}).setdefault(kind, []).append(event["delta"])
+                if kind in shown:
+                    shown[kind].append(event["delta"])
+        elif kind == "response.output_item.added":
+            items[index] = event["item"]
+        elif kind == "response.output_item.done":
+            items[index] = event["item"]
+            unfinished.pop(index, None)
+        elif kind == "response.created":
+            body = event["response"] | {"status": CUT_OFF}
+        elif kind in _ENDS:
+            body = event["response"]
+        elif kind == "error":
+            body = body | {"error": event}
+    if events and not any(event["type"].startswith(("response.", "error")) for event in events):
+        raise ValueError
+    streamed = [_with_deltas(items.get(n), unfinished.get(n)) for n in items | unfinished]
+    reply = read_response(body | {"output": body.get("output") or streamed})
+    if body.get("output"):
+        finished = [item for index, item in items.items() if index not in unfinished]
+        reply.parts.extend(_disagreement(reply, body["output"], finished, shown))
+    return reply
+
+
+def _with_deltas(item: JsonObject | None, deltas: dict[str, list[str]] | None) -> JsonObject:
+    """An item that the stream did not finish."""
+    item = dict(item or {"type": "message", "role": "assistant"})
+    for kind, pieces in (deltas or {}).items():
+        if item["type"] in ("message", "reasoning"):
+            piece = {"type": "output_text", "text": "".join(pieces)}
+            item["content"] = [*(item.get("content") or ()), piece]
+        else:
+            item[kind.removesuffix(".delta").rpartition("_")[2]] = "".join(pieces)
+    return item
+
+
+def _disagreement(
+    reply: Reply, output: list[JsonObject], finished: list[JsonObject], shown: dict[str, list[str]]
+) -> list[Part]:
+    """A stream says everything three times, and a client may act on any of them."""
+    text = "".join(part.value for part in reply.parts if part.kind == "text")
+    arguments = "".join(i["arguments"] for i in output if i.get("type") == "function_call")
+    joined = ("".join(pieces) for pieces in shown.values())
+    odd: list[Json] = [
+        streamed
+        for streamed, final in zip(joined, (text, arguments), strict=True)
+        # Calls may be interleaved, and empty arguments are not always streamed.
+        if streamed and streamed != final and _letters(streamed) != _letters(final)
+    ]
+    said = {part.key for part in reply.parts}
+    again = (part for item in finished for part in read_message(item))
+    odd += [part.value for part in again if part.kind in ("text", "call") and part.key not in said]
+    return parts.note("streamed_differently", odd)
+
+
+def _letters(text: str) -> list[str]:
+    return sorted(text.replace("{}", "").replace(" ", ""))
