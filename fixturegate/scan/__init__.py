@@ -82,6 +82,15 @@ def pseudonymise(value: Json, settings: Settings) -> Json:
     return Pseudonymiser(value, settings).rewritten()
 
 
+def pseudonyms_in(value: Json, settings: Settings) -> dict[str, str]:
+    """What `pseudonymise` replaces, and with what. The keys are personal: never print them."""
+    from .pseudonyms import Pseudonymiser
+
+    pseudonymiser = Pseudonymiser(value, settings)
+    pseudonymiser.rewritten()
+    return {old: new for old, new in pseudonymiser.pairs.items() if old != new}
+
+
 def kingfisher_is_installed() -> bool:
     from importlib.util import find_spec
 

@@ -17,6 +17,7 @@ _COMMON_PASSWORDS = (
     "|pwd|secret|admin|root|guest|user(?:name)?|postgres|mysql|redis|mongo|string|text|required"
     r"|optional|true|false|incorrect|unknown|missing|empty|hunter2|qwerty)[-_]?(?:1|123|1234)?!?"
 )
+_TYPED = "TEST|FAKE|MOCK|DUMMY|test|fake|mock|dummy|your|YOUR"
 _KEY_BODY = (
     r"(?:[^\n]{0,80}:[^\n]{0,120}\n\s*+){0,4}+((?:[A-Za-z0-9+/=]{16,}+\s*+)++[A-Za-z0-9+/=]*+)"
 )
@@ -57,7 +58,9 @@ def issued(text: str) -> Iterator[Hit]:
             if hit := _issued_at(text, start, limit, prefix):
                 reach = hit.end
                 body = hit.value[len(prefix) :]
-                doubtful = hit.rule == "secret/model-provider" and is_made_up(body)
+                doubtful = _pattern(_TYPED).match(body) or (
+                    hit.rule == "secret/model-provider" and is_made_up(body)
+                )
                 cut = text.startswith(("...", "…", "***"), hit.end) and len(body) < 32
                 if not (is_blanked(body) or is_words(body) or doubtful or cut):
                     yield hit

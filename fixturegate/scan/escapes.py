@@ -2,23 +2,36 @@
 
 from __future__ import annotations
 
-import html
 import re
 from bisect import bisect_right
-from urllib.parse import unquote
 
 from .hits import Hit
+from .triggers import SIMPLE_ESCAPES
 
 # Any number of backslashes is one escape, so that JSON in JSON in a repr takes one pass.
 _ESCAPE = re.compile(
-    r"""\\++(?:u[dD][89abAB]\w\w\\++u[0-9a-fA-F]{4}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}"""
-    r"""|\r?\n[ \t]*+\\?(?= )|\r?\n[ \t]*+|[nrt"'/_@.*-]|)"""
-    r"|(?:%[0-7][0-9A-Fa-f]|(?:%[89A-Fa-f][0-9A-Fa-f]){2,}+)|&(?:#x?[0-9A-Fa-f]{1,7}|[a-z]{2,8});"
-    r"|[\xa0\xad\u2009\u200b-\u200d\u2010\u2011\u202f]"
+    r"\\\\*+(?:u[dD][89abAB]\w\w\\++u[0-9a-fA-F]{4}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}"
+    r"|\r?\n[ \t]*+\\?(?= )|\r?\n[ \t]*+|[/_@.*-]|)"
+    r"|%(?:[0-7][0-9A-Fa-f]|[89A-Fa-f][0-9A-Fa-f](?:%[89A-Fa-f][0-9A-Fa-f])++)"
+    r"|&(?:#x?[0-9A-Fa-f]{1,7}|[a-z]{2,8});"
+    "|\xa0|\xad|\u2009|\u200b|\u200c|\u200d|\u2010|\u2011|\u202f"
 )
 _QUOTED_PRINTABLE = re.compile(rf"=\r?\n|=[0-7][0-9A-F]|{_ESCAPE.pattern}")
-_PLAIN = {"n": "\n", "r": "\r", "t": "\t", "\xa0": " ", "\u2009": " ", "\u202f": " "}
-_PLAIN |= {"\u2010": "-", "\u2011": "-"}
+_PLAIN = {"\xa0": " ", "\u2009": " ", "\u202f": " ", "\u2010": "-", "\u2011": "-"}
+
+
+def without_simple_escapes(text: str) -> str:
+    """Line breaks and quotes unescaped, each followed by spaces that keep every offset."""
+    if "\\" not in text:
+        return text
+    depths = [1]
+    while len(depths) < 16 and "\\" * (depths[0] + 1) in text:
+        depths.insert(0, depths[0] + 1)
+    for escape, plain in SIMPLE_ESCAPES.items():
+        if f"\\{escape}" in text:
+            for depth in depths:
+                text = text.replace("\\" * depth + escape, plain + " " * depth)
+    return text
 
 
 def _meaning(escape: str) -> str:
@@ -29,10 +42,18 @@ def _meaning(escape: str) -> str:
             return escape
         if rest[0] in "ux":
             return chr(int(rest[1:], 16)) if len(rest) <= 5 else "\ufffd"
-        return "" if rest[0] in "\r\n" else _PLAIN.get(rest, rest)
+        return "" if rest[0] in "\r\n" else rest
     if lead in "%=":
-        return "" if escape[-1] == "\n" else unquote("%" + escape[1:])
-    return html.unescape(escape) if lead == "&" else _PLAIN.get(escape, "")
+        return (
+            ""
+            if escape[-1] == "\n"
+            else bytes.fromhex(escape[1:].replace("%", "")).decode(errors="replace")
+        )
+    if lead == "&":
+        import html
+
+        return html.unescape(escape)
+    return _PLAIN.get(escape, "")
 
 
 class Unescaped:

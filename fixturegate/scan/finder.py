@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol
@@ -13,7 +13,10 @@ from ..limits import MAX_BYTES
 from ..model import Json, JsonObject, Pointer
 from ..syntax import json_text
 from . import streams, triggers
+from .escapes import Unescaped, without_simple_escapes
 from .hits import Hit, Leak, is_secret, without_overlaps
+from .labels import judge
+from .members import item_kinds, member_kinds
 
 if TYPE_CHECKING:
     from .blobs import Blob
@@ -42,6 +45,7 @@ _MATCHERS = {
 }
 _AMBIGUOUS = ("pii/card", "pii/phone", "pii/national-id", "pii/ip-address")
 MAX_LAYERS = 8
+_FEW = 6
 _SMALL = 32 * 1024
 
 
@@ -80,12 +84,14 @@ class Finder:
         return hits
 
     def _search(self, text: str) -> list[Hit]:
+        spelt = [hit for extra in self._extras for hit in extra.hits(text)] if "\\" in text else []
+        return spelt + self._search_plain(without_simple_escapes(text))
+
+    def _search_plain(self, text: str) -> list[Hit]:
         fired = triggers.fired(text)
         if not fired:
-            return [hit for extra in self._extras for hit in extra.hits(text)]
+            return self._match(text, fired) if self._extras else []
         if "escape" in fired:
-            from .escapes import Unescaped
-
             plain = Unescaped(text)
             if plain.text != text:
                 hits = plain.respelt(self._deeper(plain.text)) + self._in_forms(text, fired)
@@ -181,7 +187,10 @@ class Finder:
         self.decoded += texts
         whole = [Leak(h.rule, h.value, pointer) for text in texts for h in self._in_string(text)]
         parts = [Leak(hit.rule, hit.value, pointer) for hit in more]
-        parts += self._in_items(events, pointer, "", "")
+        if not self._is_clean(events, in_stream=True):
+            for index, event in enumerate(events):
+                if not self._is_clean(event, in_stream=True):
+                    parts += self.in_value(event, (*pointer, index))
         joined, found = "\0".join(texts), "\0".join(leak.value for leak in whole)
         return whole + [
             leak
@@ -197,7 +206,7 @@ class Finder:
             if not kind and self._is_clean(value):
                 return []
             if isinstance(value, dict):
-                return list(self._in_object(value, pointer, key, kind))
+                return self._in_object(value, pointer, key, kind)
             if streams.is_chunk_list(key, value):
                 return self.in_stream(value, pointer)
             return self._in_items(value, pointer, key, kind)
@@ -209,45 +218,42 @@ class Finder:
             text = str(value)
             hits = self._in_string(text, key)
             if kind:
-                from .labels import judge
-
-                if not any(hit.value == text for hit in hits):
-                    hits = [
-                        *hits,
-                        *(h for h in judge(kind, text) if all(h.value != o.value for o in hits)),
-                    ]
+                found = {hit.value for hit in hits}
+                hits = hits + [hit for hit in judge(kind, text) if hit.value not in found]
         else:
             return []
         return [Leak(hit.rule, hit.value, pointer) for hit in hits]
 
-    def _is_clean(self, value: Json) -> bool:
+    def _is_clean(self, value: Json, *, in_stream: bool = False) -> bool:
         try:
             json = json_text.dumps(value)
-        except TypeError:
+        except TypeError:  # Data to be masked may hold more than JSON.
             return False
         # Around a few large values, asking at each level would only read them again.
-        if len(json) > _SMALL and len(value) <= 8:
+        if len(json) > _SMALL and not isinstance(value, str) and len(value) <= _FEW:
             return False
-        return b'{"hex":' not in json and not triggers.may_leak(json, self._extras)
+        has_bytes = b'{"hex":' in json
+        return not has_bytes and not triggers.may_leak(json, self._extras, in_stream=in_stream)
 
     def _in_items(self, items: list[Json], pointer: Pointer, key: str, kind: str) -> list[Leak]:
-        from .members import item_kinds
-
-        if not kind and self._is_clean(items):
-            return []
         return [
             leak
             for index, item_kind in enumerate(item_kinds(items, key, kind))
             for leak in self.in_value(items[index], (*pointer, index), key, item_kind)
         ]
 
-    def _in_object(
-        self, value: JsonObject, pointer: Pointer, key: str, kind: str
-    ) -> Iterator[Leak]:
-        from .members import member_kinds
-
-        for name, member_kind in member_kinds(value, key, kind):
+    def _in_object(self, value: JsonObject, pointer: Pointer, key: str, kind: str) -> list[Leak]:
+        if not all(type(name) is str for name in value):
+            value = {str(name): inner for name, inner in value.items()}
+        kinds = member_kinds(value, key, kind)
+        names: Iterable[str] = value
+        if kinds and len(value) > _FEW:
+            # Among many headers, the labelled ones are usually the only ones to look at.
+            if self._is_clean({name: inner for name, inner in value.items() if name not in kinds}):
+                names = kinds
+        leaks = []
+        for name in names:
             here = (*pointer, name)
-            for hit in self.in_text(str(name)):
-                yield Leak(hit.rule, hit.value, here)
-            yield from self.in_value(value[name], here, str(name), member_kind)
+            leaks += [Leak(hit.rule, hit.value, here) for hit in self.in_text(name)]
+            leaks += self.in_value(value[name], here, name, kinds.get(name, ""))
+        return leaks

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from ..model import Json, JsonObject
 from .labels import cookie_kind, kind_of, words_of
@@ -11,7 +10,15 @@ from .labels import cookie_kind, kind_of, words_of
 _NAME_KEYS = ("name", "Name", "key", "Key", "header", "field", "label")
 _VALUE_KEYS = ("value", "Value", "values")
 _HEADER_KINDS = ("authorization", "cookie", "credential", "organisation")
-_PERSONAL_SIBLING = r"e ?mail(?: address)?|ssn|dob|date of birth|birth ?date"
+_PERSONAL_SIBLINGS = {
+    "email",
+    "e mail",
+    "email address",
+    "ssn",
+    "dob",
+    "date of birth",
+    "birth date",
+}
 # The members that carry a labelled object's own value.
 _PARTS = {
     "name": "first|last|given|family|middle|full|text|formatted",
@@ -21,24 +28,23 @@ _PARTS = {
 }
 
 
-def member_kinds(value: JsonObject, key: str, kind: str) -> Iterator[tuple[str, str]]:
-    """For each member of an object that stands under `key`, whose label has this kind."""
-    label = next((value[name] for name in _NAME_KEYS if type(value.get(name)) is str), "")
-    for name, member in value.items():
-        if type(name) is not str:
-            yield name, ""
-        elif name in _VALUE_KEYS:
-            yield name, (cookie_kind(label) if kind == "cookie" else "") or kind_of(label) or kind
-        elif kind == "cookie":
-            yield name, cookie_kind(name)
-        elif words_of(name) == "name":
-            yield name, _kind_of_bare_name(value, member, kind)
-        elif kind in _PARTS and re.fullmatch(_PARTS[kind], words_of(name)):
-            yield name, kind
-        elif words_of(name) == "token" and re.search("(?i)pag|cursor|next|logprob", key):
-            yield name, ""
-        else:
-            yield name, kind_of(name)
+def member_kinds(value: JsonObject, key: str, kind: str) -> dict[str, str]:
+    """The labelled members of an object that stands under `key`, whose own label has this kind."""
+    if kind == "cookie" and "value" not in value:
+        return {name: cookie_kind(name) for name in value}
+    kinds = {name: found for name in value if (found := kind_of(name))}
+    for name in _VALUE_KEYS:
+        if name in value:
+            label = next((value[n] for n in _NAME_KEYS if type(value.get(n)) is str), "")
+            kinds[name] = (cookie_kind(label) if kind == "cookie" else "") or kind_of(label) or kind
+    for name in ("name", "Name", "NAME"):
+        if name in value:
+            kinds[name] = _kind_of_bare_name(value, value[name], kind)
+    if kind in _PARTS:
+        kinds |= {name: kind for name in value if re.fullmatch(_PARTS[kind], words_of(name))}
+    if "token" in kinds and re.search("(?i)pag|cursor|next|logprob", key):
+        del kinds["token"]
+    return kinds
 
 
 def _kind_of_bare_name(owner: JsonObject, name: Json, kind: str) -> str:
@@ -46,8 +52,7 @@ def _kind_of_bare_name(owner: JsonObject, name: Json, kind: str) -> str:
         return "name" if kind in ("person", "owner") or "given" in str(name) else ""
     if kind == "person" and "email" in owner:
         return "name"
-    siblings = (words_of(key) for key in owner if type(key) is str)
-    is_somebody = any(re.fullmatch(_PERSONAL_SIBLING, words) for words in siblings)
+    is_somebody = not _PERSONAL_SIBLINGS.isdisjoint(map(words_of, owner))
     return "person" if kind in ("person", "owner", "address") or is_somebody else ""
 
 

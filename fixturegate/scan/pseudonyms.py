@@ -31,6 +31,8 @@ class Pseudonymiser:
         self._kept = kept
         self._spelt = json_text.dumps(value).decode()
         self._numbers: dict[tuple[str, str], int] = {}
+        self.pairs: dict[str, str] = {}
+        """Each spelling that was replaced, and its pseudonym."""
         self._last: dict[str, int] = {}
         self._firsts: dict[tuple[str, str], str] = {}
         scanner = Scanner(settings._replace(kingfisher=False))
@@ -54,10 +56,6 @@ class Pseudonymiser:
             elif leak.rule in stand_ins.NUMBERS:
                 self._firsts.setdefault((leak.rule, _identity(leak.rule, leak.value)), leak.value)
 
-    @property
-    def replaced(self) -> int:
-        return len(self._numbers)
-
     def rewritten(self) -> Json:
         new = self._rewriter.value(self._value)
         for leak in self._accountable:
@@ -76,6 +74,10 @@ class Pseudonymiser:
         return self._rewriter.text(text)
 
     def _replacement(self, hit: Hit, spelling: str) -> str:
+        new = self.pairs[spelling] = self._spelt_like(hit, spelling)
+        return new
+
+    def _spelt_like(self, hit: Hit, spelling: str) -> str:
         if hit.value in self._kept and not hit.in_blob:
             return spelling
         if hit.in_blob:

@@ -50,7 +50,8 @@ def findings_for(document: Document, leaks: list[Leak]) -> list[Finding]:
     places = zip(_offsets(document, errors), fingerprints(document.path, errors), strict=True)
     for leak, (offset, mark) in zip(errors, places, strict=True):
         remedy = remedy_for(leak, container, redact)
-        remedy += f' If it is harmless: `fixturegate allow {mark} --reason "…"`'
+        force = " --force" if leak.title else ""  # Kingfisher may be on only in the bot.
+        remedy += f' If it is harmless: `fixturegate allow {mark}{force} --reason "…"`'
         place = lines.at_offset(offset)
         findings.append(
             Finding(document.path, *place, leak.rule, "error", _message(leak), remedy, mark)

@@ -22,6 +22,8 @@ DISTINCT_PREFIX = 5
 """A prefix this long counts even when it is joined to the word before it."""
 PREFIXES = sorted({p for entry in ISSUERS for p in entry[2].split()}, key=lambda p: (-len(p), p))
 
+SIMPLE_ESCAPES = {'"': '"', "n": "\n", "t": "\t", "r": "\r", "'": "'"}
+
 _WIDE = r"?\x80-\xff"  # A character beyond ASCII, in either of the encodings used below.
 _CLOSE = r"""[\]*"'`]*"""
 _ASSIGN = rf"{_CLOSE}\s*[:=>]"
@@ -33,7 +35,7 @@ _TEXT_GROUP = f"{_TEXT_PAIR}{_TEXT_THIRD}[A-Za-z0-9+/_-]"
 
 
 def _prefixes(distinct: bool) -> str:
-    chosen = (p for p in PREFIXES if (len(p) >= DISTINCT_PREFIX) == distinct)
+    chosen = (p for p in sorted(PREFIXES) if (len(p) >= DISTINCT_PREFIX) == distinct)
     return "|".join(chosen).replace(".", r"\.").replace("$", r"\$")
 
 
@@ -54,7 +56,7 @@ TRIGGERS = {
     "scheme": r"(?i:bearer|basic) +[\w.~+/-]{8}",
     "label": _label(),
     "owner": rf"(?i:(?:{OWNER})s?{_GAP}(?:info|details|data|record)?)\d?(?:{_ASSIGN}|\()",
-    "name": rf"(?i:\bname){_CLOSE}\s*[:=>]+\s*[\"']?(?:[A-Z{_WIDE}])|[Mm]y (?:full )?name is ",
+    "name": rf"(?i:\bname){_CLOSE}\s*[:=>]+\s*[\"']? *[A-Z{_WIDE}{{\[]|[Mm]y (?:full )?name is ",
     "email": rf"[\w+'{_WIDE}-]@[\w{_WIDE}-]+\.",
     "phone": r"\+ ?\(?[1-9](?:[ ().-]{0,2}\d){6}|\d{3}(?:\) ?|[ .-])\d{3}[ .-]\d{4}",
     "card": r"(?:^|[^\d.]|\D\.)[2-6]\d{3}(?:\d{9}|[ .-]\d{4,6}[ .-]\d{4})",
@@ -76,7 +78,7 @@ TRIGGERS = {
     ),
     "hex": r"(?i:(?:[2-7][0-9a-f]){9}|1f8b08)",
     "escape": (
-        r"\\|%[0-9A-Fa-f]{2}|&(?:#x?[0-9A-Fa-f]+|[a-z]+);|=(?:3D|40|20|\r?\n)"
+        r"\\[ux][0-9A-Fa-f]{2}|\\[\r\n/_@.*-]|%[0-9A-Fa-f]{2}|&(?:#x?[0-9A-Fa-f]+|[a-z]+);|=(?:3D|40|20|\r?\n)"
         r"|\xc2[\xa0\xad]|\xe2\x80[\x89\x8b-\x8d\x90\x91\xaf]"
     ),
     "form": r"\w=[\w%.,~-]+\+",
@@ -115,12 +117,23 @@ def fired(text: str) -> list[str]:
     return [_NAMES[index] for index in sorted(found)] if found else []
 
 
-def may_leak(json: bytes, extras: Sequence[Extra] = ()) -> bool:
-    """False only if nothing would be found in the value that this JSON spells."""
+def may_leak(json: bytes, extras: Sequence[Extra] = (), *, in_stream: bool = False) -> bool:
+    """False only if nothing would be found in the value that this JSON spells.
+
+    Once a stream has been joined, the signs of a stream are no reason to look again.
+    """
     if b"\\" in json:
-        # Any other escape leaves a backslash, which is a trigger.
-        json = json.replace(b'\\"', b'"').replace(b"\\n", b"\n")
-    return _all_triggers().Match(json) is not None or any(e.may_match(json) for e in extras)
+        if any(extra.may_match(json) for extra in extras):
+            return True
+        while b"\\\\" in json:
+            json = json.replace(b"\\\\", b"\\")
+        for escape, plain in SIMPLE_ESCAPES.items():
+            if b"\\" in json:
+                json = json.replace(b"\\" + escape.encode(), plain.encode())
+    found = _all_triggers().Match(json)
+    if found and not (in_stream and found == [_NAMES.index("stream")]):
+        return True
+    return any(extra.may_match(json) for extra in extras)
 
 
 def places(trigger: str, text: str) -> Iterator[tuple[int, int]]:
