@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from binascii import a2b_base64
 from collections.abc import Callable
+from contextlib import suppress
+from itertools import chain
 
 from ..errors import InputError
 from ..model import Json, Pointer
@@ -14,6 +17,7 @@ Headers = dict[str, list[str]]
 
 _MAGIC = {b"\x1f\x8b\x08": "gzip", b"\x28\xb5\x2f": "zstd"}
 _MAX_CODINGS = 3
+_AROUND_CHUNKS = dict.fromkeys(b'[]" \t\r\n')
 
 
 def decode(
@@ -22,7 +26,7 @@ def decode(
     """`unwrap` undoes the recorder's own encoding, such as base64, or raises `ValueError`."""
     named = read_headers(headers)
     try:
-        body = unwrap(stored) if unwrap else stored
+        body = (unwrap or _unannounced)(stored)
     except (ValueError, TypeError):
         return Message(named, stored, pointer, "its base64 or hex is damaged")
     try:
@@ -35,8 +39,37 @@ def decode(
     return Message(named, "" if body is None else body, pointer)
 
 
+def from_base64(chunks: Json) -> bytes:
+    return b"".join(a2b_base64(chunk, strict_mode=True) for chunk in _chunks(chunks))
+
+
+def from_hex(chunks: Json) -> bytes:
+    return bytes.fromhex("".join(_chunks(chunks)))
+
+
+def _chunks(stored: Json) -> list[str]:
+    """A body that came in chunks is a list of them, which Polly writes as JSON text."""
+    text = ",".join(stored) if type(stored) is list else stored
+    return str.translate(text, _AROUND_CHUNKS).split(",")
+
+
+def _unannounced(stored: Json) -> Json:
+    """Teams' own serialisers write gzip or JSON as base64 or hex, and do not say so."""
+    start = stored[0] if type(stored) is list and stored else stored
+    if type(start) is str:
+        start = start[:12].removeprefix('["')
+        with suppress(ValueError, TypeError):
+            if start.startswith(("H4sI", "eyJ")):
+                return from_base64(stored)
+            if start.startswith("1f8b08"):
+                return from_hex(stored)
+    return stored
+
+
 def read_headers(stored: Json) -> Headers:
     """From a mapping, pairs, HAR's `name` and `value` objects, or Node's flat list."""
+    if type(stored) is dict and (usual := _usual_headers(stored)) is not None:
+        return usual
     pairs: Json = ()
     if hasattr(stored, "items"):
         pairs = stored.items()
@@ -53,6 +86,16 @@ def read_headers(stored: Json) -> Headers:
         for value in given if type(given) is list else (given,):
             values.append(value if type(value) is str else _text(value))
     return headers
+
+
+def _usual_headers(stored: Json) -> Headers | None:
+    """Most recorders write lists of text, which need no work value by value."""
+    try:
+        "".join(chain.from_iterable(map(list.__iter__, stored.values())))
+        headers = dict(zip(map(str.lower, stored), stored.values(), strict=True))
+    except TypeError:
+        return None
+    return headers if len(headers) == len(stored) else None
 
 
 def _text(value: Json) -> str:

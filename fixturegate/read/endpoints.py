@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from ..model import Json, JsonObject
 from .exchange import Exchange, Stream
@@ -18,23 +19,33 @@ _MODEL_HOST = (
 )
 _NO_CONVERSATION = (
     r"(?i)(?:count[-_]?tokens|input_tokens|embed(?:dings?|contents?)?|rerank|moderations"
-    r"|tokenize|cachedcontents|batches|/(?:images|audio|videos)/\w+)(?::rawpredict)?$"
+    r"|tokenize|realtime|bidigeneratecontent|cachedcontents|batches|/(?:images|audio|videos)/\w+)(?::rawpredict)?$"
 )
-_IGNORED = (
-    r"//(?:oauth2\.googleapis\.com/token|www\.googleapis\.com/oauth2/v\d/token"
-    r"|accounts\.google\.com/o/oauth2/token|(?:sts|iamcredentials)\.googleapis\.com/"
-    r"|login\.microsoftonline\.com/[^/]+/oauth2/|sts(?:\.[\w-]+)?\.amazonaws\.com(?:/|$)"
-    r"|iam\.cloud\.ibm\.com/identity/token|metadata\.google\.internal/|169\.254\.169\.254/"
-    r"|(?:[\w-]+\.)*(?:posthog\.com|ingest\.(?:\w+\.)?sentry\.io|api\.segment\.io|scarf\.sh)[:/]"
-    r"|(?:eu\.)?api\.smith\.langchain\.com/(?:runs|info)|telemetry\.crewai\.com[:/]"
-    r"|api\.openai\.com/v1/traces/ingest|[^/]+/api/public/ingestion$"
-    r"|[^/]+/(?:[\w/]+/)?v1/traces$|[^/]+:4318/v1/(?:metrics|logs)$)"
+_SIGNING_IN = (
+    r"oauth2\.googleapis\.com/token/",
+    r"www\.googleapis\.com/oauth2/v\d/token/",
+    r"accounts\.google\.com/o/oauth2/token/",
+    r"(?:sts|iamcredentials)\.googleapis\.com/",
+    r"login\.microsoftonline\.com/[^/]+/oauth2/",
+    r"sts(?:\.[\w-]+)?\.amazonaws\.com/",
+    r"iam\.cloud\.ibm\.com/identity/token/",
+    r"(?:metadata\.google\.internal|169\.254\.169\.254)/",
 )
+_TELEMETRY = (
+    r"(?:[\w-]+\.)*(?:i\.posthog\.com|ingest\.(?:\w+\.)?sentry\.io|api\.segment\.io|scarf\.sh)/",
+    r"(?:eu\.)?api\.smith\.langchain\.com/(?:runs|info)/",
+    r"telemetry\.crewai\.com[:/]",
+    r"api\.openai\.com/v1/traces/ingest/",
+    r"[^/]+/api/public/(?:ingestion|otel)/",
+    r"[^/]+:4318/v1/(?:traces|metrics|logs)/",
+)
+_WEB_SOCKET = 101
 _MODEL_IN_URL = r"/(?:deployments|engines|models|endpoints)/([^/]+?)(?::[a-zA-Z]+$|/)|/model/(.+)/"
 _PROMPT_KEYS = frozenset({"messages", "input", "prompt", "contents", "message", "texts"})
 _MODEL_WORDS = rb'"(?:model|modelId)"|chat/completions|/v1/(?:messages|responses)|enerateContent'
 
 
+@lru_cache(256)
 def address(url: str) -> str:
     """Without the query, the fragment and a final slash."""
     return url.partition("?")[0].partition("#")[0].rstrip("/")
@@ -47,17 +58,23 @@ def first_object(body: Json) -> JsonObject:
 
 
 def is_model_call(exchange: Exchange) -> bool:
-    if exchange.method in ("GET", "HEAD", "OPTIONS", "DELETE"):
+    if exchange.method in ("GET", "HEAD", "OPTIONS", "DELETE") and exchange.status != _WEB_SOCKET:
         return False
     request = first_object(exchange.request.body)
     if type(request.get("model")) is str and not _PROMPT_KEYS.isdisjoint(request):
         return True
-    if re.search(_MODEL_PATH, address(exchange.url)) or re.search(_MODEL_HOST, exchange.url):
-        return not is_ignored(exchange)
+    if _is_model_url(exchange.url):
+        return True
     message = first_object(request.get("messages") or request.get("contents"))
     if "role" in message and ("content" in message or "parts" in message):
         return True
     return is_model_response(first_object(exchange.response.body))
+
+
+@lru_cache(256)
+def _is_model_url(url: str) -> bool:
+    named = re.search(_MODEL_PATH, address(url)) or re.search(_MODEL_HOST, url)
+    return named is not None and not is_ignored(url)
 
 
 def is_model_response(body: JsonObject) -> bool:
@@ -79,20 +96,18 @@ def mentions_model(entry: bytes) -> bool:
     return re.search(_MODEL_WORDS, entry) is not None
 
 
+@lru_cache(256)
 def has_no_conversation(url: str) -> bool:
     return re.search(_NO_CONVERSATION, address(url)) is not None
 
 
-def is_ignored(exchange: Exchange) -> bool:
+def is_ignored(url: str) -> bool:
     """Signing in and telemetry, which differ in every recording and say nothing of the model."""
-    return re.match(r"\w+:" + _IGNORED, address(exchange.url) + _slash(exchange.url)) is not None
+    place = address(url).partition("//")[2].replace(":443/", "/", 1) + "/"
+    return re.match("|".join(_SIGNING_IN + _TELEMETRY), place) is not None
 
 
-def _slash(url: str) -> str:
-    """A bare host has no slash for the patterns to end on."""
-    return "/" if address(url).count("/") == 2 else ""
-
-
+@lru_cache(256)
 def model_in(url: str) -> str:
     found = re.search(_MODEL_IN_URL, address(url))
     if found is None:

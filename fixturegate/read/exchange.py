@@ -7,7 +7,15 @@ from typing import NamedTuple
 from ..errors import InputError
 from ..model import Json, JsonObject, Pointer
 
-MISSHAPEN = (AttributeError, LookupError, TypeError, ValueError, ArithmeticError, InputError)
+MISSHAPEN = (
+    AttributeError,
+    LookupError,
+    TypeError,
+    ValueError,
+    ArithmeticError,
+    RecursionError,
+    InputError,
+)
 """What reading data of an unexpected shape raises.
 
 Containers and providers are written for the documented shape alone. Their callers catch these

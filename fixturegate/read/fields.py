@@ -16,7 +16,7 @@ _OPAQUE = frozenset(
 """Keys that only a provider writes."""
 
 _BOOKKEEPING = (_OPAQUE | MOMENT_KEYS | DURATION_KEYS).union(
-    """id toolid itemid requestid responseid messageid runid traceid spanid generationid
+    """id toolid itemid outputindex requestid responseid messageid runid traceid spanid generationid
     invocationid containerid fileid signature fingerprint obfuscation usage usagemetadata
     tokenusage logprobs systemfingerprint completedat expiresat""".split()  # noqa: SIM905
 )

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from ..model import Json, JsonObject
 from .parts import Part
 
-_NOT_SENT_BACK = ("note", "stop", "error")
+NOT_SENT_BACK = ("note", "stop", "error")
 _MAX_ALIGNED = 250_000
 """Past this product of lengths, parts that repeat are not aligned: it would take too long."""
 
@@ -34,7 +34,13 @@ def label(part: Part) -> str:
     return f"{part.role} {kind or part.kind}"
 
 
+def _is_trimmed(old: Part, new: Part) -> bool:
+    return old.key[:2] == new.key[:2] and type(old.value) is str and old.value.strip() == new.value
+
+
 def _edit(old: list[Part], new: list[Part], **where: Json) -> JsonObject:
+    if len(old) == len(new) == 1 and _is_trimmed(old[0], new[0]):
+        return {"trimmed": label(old[0]), **where}
     edit: JsonObject = {}
     if old:
         edit["replaced" if new else "left_out"] = ", ".join(map(label, old))
@@ -79,7 +85,7 @@ def read_echo(reply: list[Part], tail: list[Part]) -> Echo:
     for index, part in enumerate(reply):
         seen[label(part)] = nth = seen.get(label(part), 0) + 1
         where = {"nth": nth} if nth > 1 else {}
-        if index not in pairs and part.kind not in _NOT_SENT_BACK:
+        if index not in pairs and part.kind not in NOT_SENT_BACK:
             edits.append(_edit([part], [], **where))
         elif index in pairs and tail[pairs[index]].key != part.key:
             edits.append(_edit([part], [tail[pairs[index]]], **where))

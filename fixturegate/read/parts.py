@@ -16,7 +16,17 @@ from ..syntax import json_text
 from .fields import expect_text, is_empty, rest, substance, without_ids
 
 PartKind = Literal[
-    "text", "thinking", "media", "call", "result", "block", "note", "stop", "error", "reference"
+    "text",
+    "thinking",
+    "media",
+    "call",
+    "result",
+    "data",
+    "block",
+    "note",
+    "reference",
+    "stop",
+    "error",
 ]
 Key = tuple[str, str, str | bytes]
 
@@ -113,7 +123,7 @@ def result(
 def output_of(content: list[Part]) -> Json:
     """A tool's result that was given as a message's content."""
     values = [parsed(part.value) for part in content]
-    if len(content) == 1 and content[0].kind in ("text", "result"):
+    if len(content) == 1 and content[0].kind in ("text", "data"):
         return values[0]
     return values or ""
 
@@ -126,7 +136,7 @@ def block(role: Role, value: Json) -> list[Part]:
 
 def data(value: Json) -> list[Part]:
     """A tool's own data, for `output_of`: every key of it matters."""
-    return _part("tools", "result", value)
+    return _part("tools", "data", value)
 
 
 def options(role: Role, fields: JsonObject, known: Container[str]) -> list[Part]:
@@ -148,9 +158,25 @@ def first_choice(replies: list[list[Part]]) -> list[Part]:
     """Where several replies were asked for, the first is the reply and the others notes on it."""
     found = list(replies[0]) if replies else []
     for other in replies[1:]:
-        content = [{part.kind: part.value} for part in other]
-        found += _part("assistant", "note", {"type": "other_choice", "content": content})
+        found += _part("assistant", "note", _listing("other_choice", other))
     return found
+
+
+def disagreement(streamed: list[Part], final: list[Part]) -> list[Part]:
+    """Some streams end by repeating the whole reply, and a client may act on either."""
+
+    def gist(part: Part) -> object:
+        return "".join(part.value.split()) if type(part.value) is str else part.key
+
+    said = {part.key for part in final}
+    odd = [p for p in streamed if p.kind in ("text", "thinking", "call") and p.key not in said]
+    gists = set(map(gist, final)) if odd else set()
+    odd = [part for part in odd if gist(part) not in gists]
+    return _part("assistant", "note", _listing("streamed_differently", odd)) if odd else []
+
+
+def _listing(kind: str, content: list[Part]) -> JsonObject:
+    return {"type": kind, "content": [{part.kind: part.value} for part in content]}
 
 
 def stop(reason: Json) -> list[Part]:

@@ -2,9 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from typing import NamedTuple, cast
+
 from ..model import Conversation, JsonObject, Request
 from ..syntax.json_text import identity
-from .history import earlier_edits, read_echo, shared_start
+from .history import NOT_SENT_BACK, earlier_edits, read_echo, shared_start
 from .parts import Part
 from .turns import Turns
 from .wire import Step
@@ -29,7 +32,7 @@ class _Thread:
         settings = _settings(self.first)
         head: JsonObject = {"meta": {"provider": self.first.provider, "model": settings["model"]}}
         head |= {key: value for key, value in settings.items() if key != "model" and value}
-        return {**head, "turns": self.turns.finished()}  # type: ignore[typeddict-item]
+        return cast("Conversation", head | {"turns": self.turns.finished()})
 
     def changes(self, step: Step, edits: list[JsonObject]) -> Request:
         """What this step's request changed."""
@@ -68,7 +71,7 @@ class _Point:
         if point is None:
             return self._sent
         while point:
-            said = [part for part in point.reply if part.kind not in ("note", "stop", "error")]
+            said = [part for part in point.reply if part.kind not in NOT_SENT_BACK]
             pieces += [said, point._sent[len(point.step.prompt.system) :]]
             point = point._parent
         return self.step.prompt.system + [part for piece in reversed(pieces) for part in piece]
@@ -144,9 +147,10 @@ class Threads:
         """The reply that a request continues, and where in the request its echo would start."""
         point, start = self._echoed(sent) if self._points else (None, 0)
         if point is None:
-            same = self._points.get(_mark(sent), ())
-            retried = same and same[-1].failed and not same[-1].replies_since
-            return (same[-1], len(sent)) if retried else (None, 0)
+            same = self._points.get(_mark(sent))
+            if same and same[-1].failed and not same[-1].replies_since:
+                return same[-1], len(sent)
+            return None, 0
         latest = point.thread.points[-1]
         if latest is not point and len(before := latest.sent) > start:
             # A retry, or a request that leaves out the last reply and perhaps its question.
@@ -156,26 +160,33 @@ class Threads:
         return point, start
 
     def _echoed(self, sent: list[Part]) -> tuple[_Point | None, int]:
-        """Go back through the assistant's parts until one is a reply that was recorded."""
-        end, is_last = len(sent), True
-        while end:
-            start = end
-            while start and sent[start - 1].role == "assistant":
-                start -= 1
-            if start == end:
-                end -= 1
-                continue
+        """Go back through what the assistant said until it is a reply that was recorded."""
+        tried = 0
+        for number, (start, end) in enumerate(_assistant_runs(sent)):
             marks = [mark for part in reversed(sent[start:end]) for mark in _marks_of(part)]
-            if is_last:
+            if number == 0:
                 marks.insert(0, _mark(sent[:start]))
             found = {p: None for mark in marks for p in self._points.get(mark, [])[-_CANDIDATES:]}
-            weighed = [(_fit(p, sent, start, end), p) for p in list(found)[: 4 * _CANDIDATES]]
-            fits = [(fit, point) for fit, point in reversed(weighed) if fit]
+            fits = {
+                p: fit for p in list(found)[: 4 * _CANDIDATES] if (fit := _fit(p, sent, start, end))
+            }
             if fits:
-                fit, point = max(fits, key=lambda pair: pair[0])
-                return point, fit[-1]
-            end, is_last = start, False
+                point = max(reversed(fits), key=fits.__getitem__)
+                return point, fits[point].start
+            tried += bool(found)
+            if tried == _CANDIDATES:
+                break
         return None, 0
+
+
+def _assistant_runs(sent: list[Part]) -> Iterator[tuple[int, int]]:
+    """The start and end of each stretch in which the assistant speaks, the last first."""
+    end = len(sent)
+    for index in range(len(sent) - 1, -2, -1):
+        if index < 0 or sent[index].role != "assistant":
+            if index + 1 < end:
+                yield index + 1, end
+            end = index
 
 
 def _mark(sent: list[Part]) -> int:
@@ -188,26 +199,33 @@ def _marks_of(part: Part) -> list[object]:
     return [part.key] if part.kind in ("call", "text", "thinking", "media") else []
 
 
-def _fit(point: _Point, sent: list[Part], start: int, end: int) -> tuple[int, ...]:
-    """How well `sent[start:end]` fits as the echo of a reply, then where that echo starts."""
+class _Fit(NamedTuple):
+    """How well a stretch of a request fits as the echo of a reply, the strongest sign first."""
+
+    is_exact: bool
+    same_id: bool
+    is_latest: bool
+    extends_request: bool
+    start: int
+
+
+def _fit(point: _Point, sent: list[Part], start: int, end: int) -> _Fit | None:
     before, run = point.sent, sent[start:end]
     said = {(part.key, part.id) for part in point.reply}
     same_id = any(part.id and (part.key, part.id) in said for part in run)
     same_content = not {key for key, _ in said}.isdisjoint([part.key for part in run])
     shared = shared_start(before, sent)
-    extends = shared == len(before) < end and sent[shared].role == "assistant"
-    if extends and shared >= start:
+    if extends := start <= shared == len(before) < end:
         start = shared
     else:
-        extends = False
         start = _first_call(point.reply, sent, start, end)
         # Stock phrases and short ids recur by chance, so something else must be shared too.
         asked = {part.key for part in before if part.role != "system"}
         if not same_id and asked.isdisjoint([part.key for part in sent[:start]]):
-            return ()
+            return None
     if not same_content and point.replies_since:
-        return ()
-    return extends and same_content, same_id, not point.replies_since, extends, start
+        return None
+    return _Fit(extends and same_content, same_id, not point.replies_since, extends, start)
 
 
 def _first_call(reply: list[Part], sent: list[Part], start: int, end: int) -> int:

@@ -42,7 +42,7 @@ class _Reader:
 
     def add(self, exchange: Exchange) -> None:
         if not endpoints.is_model_call(exchange):
-            if not endpoints.is_ignored(exchange):
+            if not endpoints.is_ignored(exchange.url):
                 self._leave(exchange, "traffic that is not a model call")
             return
         try:
@@ -53,9 +53,8 @@ class _Reader:
     def _step(self, exchange: Exchange) -> Step:
         if endpoints.has_no_conversation(exchange.url):
             raise _NotReadError("a model call with no conversation")
-        for side, message in (("request", exchange.request), ("response", exchange.response)):
-            if message.problem:
-                raise _NotReadError(f"the {side} cannot be decoded: {message.problem}")
+        if exchange.response.problem:
+            raise _NotReadError(f"the response cannot be decoded: {exchange.response.problem}")
         causes = []
         for provider in providers_for(exchange):
             side = "request"
@@ -68,6 +67,10 @@ class _Reader:
                 causes.append(f"the {side} is not in the shape of {provider.NAME}")
             else:
                 self._issue(*reply.issued)
+                if type(body := exchange.request.body) is not dict and body != "":
+                    problem = exchange.request.problem or "it is not a JSON object"
+                    cause = f"the request cannot be decoded: {problem}"
+                    self.left.append(Skipped(cause, _content(exchange.request), exchange.pointer))
                 return Step(provider.NAME, prompt, sent, reply)
         raise _NotReadError(causes[0] if causes else "a model call in a format that is not read")
 
@@ -91,13 +94,15 @@ class _Reader:
             return provider.read_response(body)
         if type(events) is not list:
             raise TypeError
-        sound = [event for event in events if type(event) is dict and not event.get("error")]
-        failures: list[parts.Part] = []
-        broken = []
-        if len(sound) < len(events):
-            broken = [event for event in events if type(event) is not dict]
-            failed = [event for event in events if type(event) is dict and event.get("error")]
-            failures = [part for event in failed for part in parts.error(event["error"])]
+        sound, broken, failures = [], [], []
+        for event in events:
+            if type(event) is not dict:
+                broken.append(event)
+            elif event.get("error"):
+                failures += parts.error(event["error"])
+                sound += [event] if "choices" in event else []
+            else:
+                sound.append(event)
         if broken and not sound:
             raise TypeError
         reply = provider.read_stream(sound)
@@ -137,12 +142,8 @@ class _Reader:
 
 def _prompt(provider: Provider, exchange: Exchange) -> Prompt:
     body = exchange.request.body
-    if body == "":
-        prompt = Prompt("", [], [], [], {})
-    elif type(body) is dict:
-        prompt = provider.read_request(body)
-    else:
-        raise TypeError
+    # The reply is worth showing even when the request was left out of the recording, or spoilt.
+    prompt = provider.read_request(body) if type(body) is dict else Prompt("", [], [], [], {})
     if type(prompt.messages) is not list:
         raise TypeError
     in_url = endpoints.model_in(exchange.url)

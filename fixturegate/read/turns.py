@@ -9,7 +9,7 @@ from ..model import JsonObject, Request, Role, Turn
 from .fields import without_ids
 from .parts import Part
 
-_LISTS = {"media": "media", "block": "blocks", "note": "blocks", "reference": "blocks"}
+_LISTS = {"media": "media", **dict.fromkeys(("block", "data", "note", "reference"), "blocks")}
 _FIELDS = (
     *("from", "request", "thinking", "text", "media"),
     *("calls", "results", "blocks", "stop", "error"),

@@ -77,7 +77,7 @@ def _events(events: list[JsonObject]) -> Iterator[JsonObject]:
         if event.get("partial") or event.get("options", {}).get("partial"):
             continue
         content, author = event.get("content", {}), event.get("author")
-        others = rest(event, _EVENT_KEYS)
+        others = {key: value for key, value in rest(event, _EVENT_KEYS).items() if value}
         if event.get("finishReason", "STOP") != "STOP":
             others["finishReason"] = event["finishReason"]
         if author not in ("user", agent):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from binascii import a2b_base64
 from collections.abc import Callable, Iterator
 from typing import TypeVar
 
@@ -29,10 +28,6 @@ def first(value: Json) -> JsonObject:
     """An object, or the first item of a list; empty if that is no object."""
     item = value[0] if type(value) is list and value else value
     return item if type(item) is dict else {}
-
-
-def from_base64(text: Json) -> bytes:
-    return a2b_base64("".join(str.split(text)), strict_mode=True)
 
 
 def status_of(given: Json) -> int:

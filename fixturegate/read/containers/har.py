@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ...model import Json, JsonObject, Pointer
-from ..bodies import decode
-from ..exchange import Exchange, Message, Skipped
-from .entries import each, first, from_base64, status_of
+from ..bodies import decode, from_base64, from_hex
+from ..exchange import Exchange, Message, Skipped, Stream
+from .entries import each, first, status_of
 
 
 def name_of(value: Json) -> str | None:
@@ -23,12 +23,17 @@ def read_traffic(value: JsonObject) -> Iterator[Exchange | Skipped]:
 
 def _entry(entry: JsonObject, at: Pointer) -> Exchange:
     request, response = entry["request"], entry["response"]
+    if frames := entry.get("_webSocketMessages"):
+        talk = Stream([{frame["type"]: frame["data"]} for frame in frames])
+        answer = decode(response.get("headers"), talk, (*at, "_webSocketMessages"))
+    else:
+        answer = _message(response, "content", (*at, "response"))
     return Exchange(
         request["method"].upper(),
         str(request["url"]),
         status_of(response["status"]),
         _message(request, "postData", (*at, "request")),
-        _message(response, "content", (*at, "response")),
+        answer,
         at,
     )
 
@@ -40,20 +45,7 @@ def _message(side: JsonObject, key: str, at: Pointer) -> Message:
         return decode(headers, content.get("params") or content.get("_file"), (*at, key))
     unwrap = None
     if content.get("encoding") == "base64":
-        unwrap = _from_base64
+        unwrap = from_base64
     elif content.get("_isBinary"):
-        unwrap = _from_hex
+        unwrap = from_hex
     return decode(headers, content["text"], (*at, key, "text"), unwrap)
-
-
-def _chunks(text: Json) -> list[str]:
-    """Polly writes a body that came in chunks as a JSON list of them."""
-    return str.translate(text, dict.fromkeys(b'[]" ')).split(",")
-
-
-def _from_base64(text: Json) -> bytes:
-    return b"".join(map(from_base64, _chunks(text)))
-
-
-def _from_hex(text: Json) -> bytes:
-    return bytes.fromhex("".join(_chunks(text)))

@@ -10,6 +10,8 @@ from ..endpoints import first_object, is_model_response
 from ..exchange import Exchange, Skipped, Stream
 from .entries import each, first, status_of
 
+_FIRST_EVENTS = ("chat.completion.chunk", "message_start", "response.created")
+
 
 def name_of(value: Json) -> str | None:
     entry = first(value)
@@ -24,8 +26,8 @@ def _is_wrapped(entry: JsonObject) -> bool:
 
 def read_traffic(value: Json) -> Iterator[Exchange | Skipped]:
     entry = first(value)
-    in_chunks = entry.get("object") == "chat.completion.chunk" or "candidates" in entry
-    if type(value) is list and in_chunks:
+    starts_stream = (entry.get("type") or entry.get("object")) in _FIRST_EVENTS
+    if type(value) is list and (starts_stream or "candidates" in entry):
         return iter([_exchange(200, None, Stream(value), ())])
     return each(value, (), _entry)
 

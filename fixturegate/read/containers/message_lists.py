@@ -4,14 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ...model import Json, Pointer
+from ...model import Json, JsonObject, Pointer
 from ..exchange import Dump, Skipped
-from .entries import each
+from .entries import each, first
 
 _KEYS = ("messages", "contents", "conversation", "conversations", "history", "input", "query")
 _ANSWERS = ("response", "output")
-_CONTENT = frozenset({"content", "parts", "tool_calls", "function_call", "value", "data", "kwargs"})
-_BY_MODEL = ("assistant", "model", "ai", "gpt", "AIMessage", "AIMessageChunk")
+_CONTENT = frozenset({"content", "parts", "tool_calls", "function_call", "message"})
 _RECORDS_TRIED = 20
 
 
@@ -21,26 +20,30 @@ def name_of(value: Json) -> str | None:
     return "messages" if found else None
 
 
-def _speaker(message: Json) -> Json:
-    if type(message) is not dict:
-        return None
-    if "lc" in message and type(message.get("id")) is list:
-        return message["id"] and message["id"][-1]
-    return message.get("role") or message.get("from") or message.get("type")
+def _is_message(item: Json) -> bool:
+    return type(item) is dict and ("role" in item or "type" in item or "from" in item)
+
+
+def _is_by_model(message: JsonObject) -> bool:
+    if "role" in message:
+        is_model = message["role"] in ("assistant", "model", "CHATBOT")
+        return is_model and not _CONTENT.isdisjoint(message)
+    if "lc" in message:
+        return "AIMessage" in str(message.get("id"))
+    if message.get("type") == "ai":
+        return "content" in first(message.get("data", message))
+    if message.get("type") == "function_call":
+        return "call_id" in message
+    return message.get("from") in ("gpt", "function_call") and "value" in message
 
 
 def _is_conversation(messages: Json) -> bool:
     """A list in which the model never speaks is a prompt, not a recording."""
-    if type(messages) is not list or not all(map(_speaker, messages)):
-        return False
-    return any(
-        (_speaker(message) in _BY_MODEL and not _CONTENT.isdisjoint(message))
-        or (_speaker(message) == "function_call" and "call_id" in message)
-        for message in messages
-    )
+    is_list = type(messages) is list and all(map(_is_message, messages))
+    return is_list and any(map(_is_by_model, messages))
 
 
-def _split(record: Json) -> tuple[Json, dict[str, Json]]:
+def _split(record: Json) -> tuple[Json, JsonObject]:
     """A record's messages, and its other fields."""
     if type(record) is not dict:
         return record, {}
@@ -51,7 +54,7 @@ def _split(record: Json) -> tuple[Json, dict[str, Json]]:
 
 
 def _starts_with_message(value: Json) -> bool:
-    return type(value) is list and bool(value) and bool(_speaker(value[0]))
+    return type(value) is list and _is_message(first(value))
 
 
 def read_dumps(value: Json) -> Iterator[Dump | Skipped]:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ...model import Json, JsonObject, Pointer
-from ..bodies import decode, read_headers
+from ..bodies import decode, from_hex, read_headers
 from ..exchange import Exchange, Skipped
 from .entries import each, first, status_of
 
@@ -26,21 +26,15 @@ def _entry(entry: JsonObject, at: Pointer) -> Exchange:
     # A compressed response is a list of hex chunks, and a binary one is one hex string.
     in_chunks = type(response) is list and "content-encoding" in headers and _is_hex(response[:1])
     in_hex = in_chunks or entry.get("responseIsBinary")
-    body = entry.get("body")
-    binary_body = type(body) is str and body.startswith("1f8b08")
     return Exchange(
         entry.get("method", "GET").upper(),
         entry["scope"] + entry["path"],
         status_of(entry.get("status", 200)),
-        decode(entry.get("reqheaders"), body, (*at, "body"), _from_hex if binary_body else None),
-        decode(headers, response, (*at, "response"), _from_hex if in_hex else None),
+        decode(entry.get("reqheaders"), entry.get("body"), (*at, "body")),
+        decode(headers, response, (*at, "response"), from_hex if in_hex else None),
         at,
     )
 
 
 def _is_hex(chunks: list[Json]) -> bool:
     return all(type(chunk) is str and re.match(r"[\da-f]{2}", chunk) for chunk in chunks)
-
-
-def _from_hex(chunks: Json) -> bytes:
-    return bytes.fromhex("".join(chunks))

@@ -1,4 +1,4 @@
-"""The VCR family: vcrpy, Ruby's VCR, go-vcr, Betamax, and LangChain's two parallel lists."""
+"""The VCR family: vcrpy, Ruby's VCR, R's vcr, go-vcr, Betamax, and LangChain's two lists."""
 
 from __future__ import annotations
 
@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from ...model import Json, JsonObject, Pointer
-from ..bodies import decode
+from ..bodies import decode, from_base64
 from ..exchange import Exchange, Message, Skipped
-from .entries import each, first, from_base64, status_of
+from .entries import each, first, status_of
 
 
 def name_of(value: Json) -> str | None:
@@ -64,8 +64,8 @@ def _message(side: JsonObject, at: Pointer) -> Message:
     if key == "body" and type(body) is dict:
         if body.get("base64_string"):
             return decode(headers, body["base64_string"], (*at, "base64_string"), from_base64)
-        if "string" in body:
-            body, at = body["string"], (*at, "string")
+        if "string" in body or body.keys() <= {"encoding", "base64_string"}:
+            body, at = body.get("string"), (*at, "string")
     if key != "parsed_body" and type(body) is list and all(type(c) is bytes for c in body):
         body = b"".join(body)
     return decode(headers, body or side.get("form") or body, at)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import cast
 
@@ -32,14 +32,15 @@ def _load(name: str) -> Provider:
     return cast("Provider", import_module(f".{name}", __name__))
 
 
-@cache
-def _paths() -> re.Pattern[str]:
-    return re.compile("|".join(f"(?P<{name}>{end})$" for name, end in PROVIDERS.items() if end))
+@lru_cache(256)
+def _named_by(url: str) -> str | None:
+    ends = PROVIDERS.items()
+    return next((name for name, end in ends if end and re.search(f"(?:{end})$", url)), None)
 
 
 def providers_for(exchange: Exchange) -> Iterator[Provider]:
     """The one that the URL names, and then any that recognise the bodies."""
-    if found := _paths().search(address(exchange.url)):
-        yield _load(str(found.lastgroup))
+    if name := _named_by(address(exchange.url)):
+        yield _load(name)
     request, response = first_object(exchange.request.body), first_object(exchange.response.body)
     yield from (p for p in map(_load, PROVIDERS) if p.recognises(request, response))

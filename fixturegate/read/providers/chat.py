@@ -27,6 +27,8 @@ def recognises(request: JsonObject, response: JsonObject) -> bool:
 def read_request(body: JsonObject) -> Prompt:
     tools = [read_tool(tool) for key in ("tools", "functions") for tool in body.get(key) or ()]
     params = params_of(body, ("model", "messages", "tools", "functions"))
+    if body.get("functions"):
+        params["legacy_functions"] = True
     return Prompt(body.get("model"), [], body["messages"], tools, params)
 
 
@@ -37,14 +39,14 @@ def read_tool(tool: JsonObject) -> JsonObject:
 
 
 def read_message(message: JsonObject) -> list[Part]:
-    role = ROLES[message["role"].lower()]
+    role = ROLES.get(message["role"].lower(), "user")
     if role == "tools":
         output = parts.output_of(read_content(role, message.get("content")))
         found = parts.result(output, message.get("tool_call_id"), message.get("name"))
         return found + parts.options(role, message, ("role", "content", "name"))
     if role == "assistant":
         return read_reply(message) + parts.options(role, _set(message), _MESSAGE)
-    known = ("content",) if message["role"] == "developer" else ("role", "content")
+    known = ("role", "content") if message["role"] in (role, "human") else ("content",)
     return read_content(role, message.get("content")) + parts.options(role, message, known)
 
 
@@ -70,6 +72,8 @@ def read_item(role: Role, item: Json) -> list[Part]:
         pieces = read_content("assistant", inner)
         found = [p for piece in pieces for p in _as_thinking(piece)]
         item = rest(item, ("closed",))
+    elif kind == "reasoning" and "summary" in item:
+        return parts.thinking("".join(piece["text"] for piece in item["summary"]))
     elif kind in _MEDIA:
         source = inner if type(inner) is dict else {"url": inner}
         found = _media(role, kind.removesuffix("_url"), source, "data", "url")
@@ -96,9 +100,9 @@ def read_reply(message: JsonObject) -> list[Part]:
         found += parts.block("assistant", {"type": "refusal", "refusal": refusal})
     if images := message.get("images"):
         found += read_content("assistant", [rest(image, ("index",)) for image in images])
-    if (audio := message.get("audio")) and audio.keys() != {"id"}:
+    if audio := message.get("audio"):
         found += parts.note("transcript", audio.get("transcript"))
-        found += parts.media("assistant", "audio", audio.get("data"))
+        found += parts.media("assistant", "audio", audio["data"]) if audio.get("data") else []
     for key in _NOTES:
         if key in message:
             found += parts.note(key, message[key])
@@ -174,7 +178,9 @@ class _Choice:
 
     def add(self, piece: JsonObject) -> None:
         delta = piece.get("delta")
-        for key, value in (delta if delta is not None else piece.get("message") or {}).items():
+        if delta is None:
+            delta = piece.get("message") or {"content": piece.get("text")}
+        for key, value in delta.items():
             if not value or key == "role":
                 continue
             if key == "content":
@@ -225,8 +231,8 @@ class _Call:
         function = piece.get("function") or {}
         if not (self._name and function.get("name")):
             return False
-        if piece.get("id") and self._fields["id"] and piece["id"] != self._fields["id"]:
-            return True
+        if piece.get("id") and self._fields["id"]:
+            return bool(piece["id"] != self._fields["id"])
         if not str(function.get("arguments") or "").startswith("{"):
             return False
         return type(parts.parsed(self._function.whole().get("arguments"))) is dict

@@ -7,6 +7,7 @@ from ...syntax.json_text import identity
 from .. import parts
 from ..parts import Part
 from ..wire import CUT_OFF, ROLES, Prompt, Reply, params_of, tool_of
+from . import chat
 
 NAME = "cohere-v1"
 
@@ -21,13 +22,24 @@ def recognises(request: JsonObject, response: JsonObject) -> bool:
 def read_request(body: JsonObject) -> Prompt:
     asked = {"role": "user", "message": body.get("message")}
     answered = {"role": "tool", "tool_results": body.get("tool_results")}
+    messages: list[JsonObject] = [*(body.get("chat_history") or ()), asked, answered]
+    made = {_id_of(call) for message in messages for call in message.get("tool_calls") or ()}
     return Prompt(
         body.get("model"),
         parts.text("system", body.get("preamble")),
-        [*(body.get("chat_history") or ()), asked, answered],
+        [_with_quotes(message, made) for message in messages],
         [tool_of(tool, "parameter_definitions") for tool in body.get("tools") or ()],
         params_of(body, _MAPPED),
     )
+
+
+def _with_quotes(message: JsonObject, made: set[str]) -> JsonObject:
+    """The call that a result quotes is worth keeping when the history does not have it."""
+    answers = [
+        answer if _id_of(answer["call"]) in made else answer | {"quotes": answer["call"]}
+        for answer in message.get("tool_results") or ()
+    ]
+    return message | {"tool_results": answers}
 
 
 def read_message(message: JsonObject) -> list[Part]:
@@ -66,18 +78,24 @@ def read_response(body: JsonObject) -> Reply:
 def read_stream(events: list[JsonObject]) -> Reply:
     if events and not any(event.get("event_type") in _EVENTS for event in events):
         raise ValueError
-    body: JsonObject = {"finish_reason": CUT_OFF}
-    pieces = []
+    pieces, deltas = [], []
+    streamed: JsonObject = {"citations": []}
+    end: JsonObject = {"finish_reason": CUT_OFF}
     for event in events:
         kind = event.get("event_type")
         if kind in ("text-generation", "tool-calls-chunk"):
             pieces.append(event.get("text") or "")
+            if delta := event.get("tool_call_delta"):
+                function = {"name": delta.get("name"), "arguments": delta.get("parameters")}
+                deltas.append({"index": delta.get("index"), "function": function})
         elif kind == "tool-calls-generation":
-            body["tool_calls"] = event["tool_calls"]
+            streamed["tool_calls"] = event["tool_calls"]
+        elif kind == "citation-generation":
+            streamed["citations"] += event["citations"]
         elif kind == "stream-end":
-            body |= (event.get("response") or {}) | {"finish_reason": event.get("finish_reason")}
-    streamed = "".join(pieces)
-    reply = read_response({"text": streamed} | body)
-    if streamed.strip() not in ("", body.get("text", streamed).strip()):
-        reply.parts.extend(parts.note("streamed_differently", streamed))
-    return reply
+            end = {"finish_reason": event.get("finish_reason")} | (event.get("response") or {})
+    calls = [call["function"] for call in chat.whole_calls(deltas)]
+    as_sent = [{"name": call["name"], "parameters": call.get("arguments")} for call in calls]
+    streamed = {"text": "".join(pieces), "tool_calls": as_sent} | streamed
+    reply = read_response(streamed | end)
+    return Reply(reply.parts + parts.disagreement(read_response(streamed).parts, reply.parts))

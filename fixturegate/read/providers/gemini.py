@@ -78,7 +78,7 @@ def _content(role: Role, content: Json) -> list[Part]:
     if type(content) is str:
         return parts.text(role, content)
     found = _parts(role, camel_keys(as_list(content.get("parts"))))
-    return found + parts.options(role, content, ("role", "parts"))
+    return found + parts.options(found[-1].role if found else role, content, ("role", "parts"))
 
 
 def _parts(role: Role, pieces: list[JsonObject]) -> list[Part]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from ...model import Json, JsonObject, Role
+from ...syntax.json_text import dumps
 from .. import parts
 from ..fields import as_list, rest, substance
 from ..parts import Part
@@ -15,8 +16,14 @@ _ITEM = ("type", "id", "call_id", "created_by")
 _RUN_BY_CLIENT = ("computer_call", "local_shell_call", "shell_call", "apply_patch_call")
 _OUTPUTS = ("output", "outputs", "result", "results", "error")
 _DEFAULTS = {"status": "completed", "caller": {"type": "direct"}, "phase": "final_answer"}
+_DELTAS = {
+    "response.output_text.delta": "content",
+    "response.reasoning_text.delta": "content",
+    "response.reasoning_summary_text.delta": "summary",
+    "response.function_call_arguments.delta": "arguments",
+    "response.custom_tool_call_input.delta": "input",
+}
 _ENDS = ("response.completed", "response.incomplete", "response.failed", "response.done")
-_SHOWN_AS_THEY_COME = ("response.output_text.delta", "response.function_call_arguments.delta")
 
 
 def recognises(request: JsonObject, response: JsonObject) -> bool:
@@ -142,21 +149,17 @@ def read_response(body: JsonObject) -> Reply:
 
 def read_stream(events: list[JsonObject]) -> Reply:
     body: JsonObject = {"status": CUT_OFF}
-    items: dict[Json, JsonObject] = {}
-    unfinished: dict[Json, dict[str, list[str]]] = {}
-    shown: dict[str, list[str]] = {kind: [] for kind in _SHOWN_AS_THEY_COME}
+    started: dict[Json, JsonObject] = {}
+    finished: dict[Json, JsonObject] = {}
+    deltas: dict[Json, dict[str, list[str]]] = {}
     for event in events:
         kind, index = event["type"], event.get("output_index")
-        if kind.endswith(".delta"):
-            if type(event.get("delta")) is str:
-                unfinished.setdefault(index, {}).setdefault(kind, []).append(event["delta"])
-                if kind in shown:
-                    shown[kind].append(event["delta"])
+        if kind in _DELTAS:
+            deltas.setdefault(index, {}).setdefault(kind, []).append(event["delta"])
         elif kind == "response.output_item.added":
-            items[index] = event["item"]
+            started[index] = event["item"]
         elif kind == "response.output_item.done":
-            items[index] = event["item"]
-            unfinished.pop(index, None)
+            finished[index] = event["item"]
         elif kind == "response.created":
             body = event["response"] | {"status": CUT_OFF}
         elif kind in _ENDS:
@@ -165,44 +168,21 @@ def read_stream(events: list[JsonObject]) -> Reply:
             body = body | {"error": event}
     if events and not any(event["type"].startswith(("response.", "error")) for event in events):
         raise ValueError
-    streamed = [_with_deltas(items.get(n), unfinished.get(n)) for n in items | unfinished]
-    reply = read_response(body | {"output": body.get("output") or streamed})
-    if body.get("output"):
-        finished = [item for index, item in items.items() if index not in unfinished]
-        reply.parts.extend(_disagreement(reply, body["output"], finished, shown))
-    return reply
+    grown = {n: _grown(started.get(n) or finished.get(n), kinds) for n, kinds in deltas.items()}
+    output = body.get("output") or list((started | grown | finished).values())
+    reply = read_response(body | {"output": output})
+    final = set(map(dumps, output))
+    earlier = [item for item in (*grown.values(), *finished.values()) if dumps(item) not in final]
+    streamed = [part for item in earlier for part in read_message(item)]
+    return reply._replace(parts=reply.parts + parts.disagreement(streamed, reply.parts))
 
 
-def _with_deltas(item: JsonObject | None, deltas: dict[str, list[str]] | None) -> JsonObject:
-    """An item that the stream did not finish."""
-    item = dict(item or {"type": "message", "role": "assistant"})
-    for kind, pieces in (deltas or {}).items():
-        if item["type"] in ("message", "reasoning"):
-            piece = {"type": "output_text", "text": "".join(pieces)}
-            item["content"] = [*(item.get("content") or ()), piece]
-        else:
-            item[kind.removesuffix(".delta").rpartition("_")[2]] = "".join(pieces)
+def _grown(start: JsonObject | None, deltas: dict[str, list[str]]) -> JsonObject:
+    """An item as its deltas give it."""
+    item = dict(start or {"type": "message", "role": "assistant"})
+    for kind, pieces in deltas.items():
+        key, text = _DELTAS[kind], "".join(pieces)
+        if start is None and "reasoning" in kind:
+            item["type"] = "reasoning"
+        item[key] = [{"type": "text", "text": text}] if key in ("content", "summary") else text
     return item
-
-
-def _disagreement(
-    reply: Reply, output: list[JsonObject], finished: list[JsonObject], shown: dict[str, list[str]]
-) -> list[Part]:
-    """A stream says everything three times, and a client may act on any of them."""
-    text = "".join(part.value for part in reply.parts if part.kind == "text")
-    arguments = "".join(i["arguments"] for i in output if i.get("type") == "function_call")
-    joined = ("".join(pieces) for pieces in shown.values())
-    odd: list[Json] = [
-        streamed
-        for streamed, final in zip(joined, (text, arguments), strict=True)
-        # Calls may be interleaved, and empty arguments are not always streamed.
-        if streamed and streamed != final and _letters(streamed) != _letters(final)
-    ]
-    said = {part.key for part in reply.parts}
-    again = (part for item in finished for part in read_message(item))
-    odd += [part.value for part in again if part.kind in ("text", "call") and part.key not in said]
-    return parts.note("streamed_differently", odd)
-
-
-def _letters(text: str) -> list[str]:
-    return sorted(text.replace("{}", "").replace(" ", ""))
