@@ -1,1 +1,42 @@
-"""The pytest plugin for recording."""
+"""The pytest plugin for recording. Every pytest run loads it, so its work is imported late."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from .scenarios import Scenarios
+
+_RERECORDING = "fixturegate-rerecording"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("fixturegate").addoption(
+        "--record-scenario",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="record this one scenario from the real provider; all others are replayed",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if not (names := config.option.record_scenario):
+        return
+    if len(names) > 1:
+        raise pytest.UsageError("--record-scenario takes one scenario, so that its diff is read")
+    if config.getoption("dist", "no") != "no":
+        raise pytest.UsageError("--record-scenario needs one process; add -n0")
+    from .scenarios import Rerecording
+
+    config.pluginmanager.register(Rerecording(config, names[0]), _RERECORDING)
+
+
+@pytest.fixture(scope="session")
+def scenario(pytestconfig: pytest.Config) -> Scenarios:
+    """`with scenario(path):` replays a conversation, or records it under --record-scenario."""
+    from .scenarios import Scenarios
+
+    return Scenarios(pytestconfig.rootpath, pytestconfig.pluginmanager.get_plugin(_RERECORDING))

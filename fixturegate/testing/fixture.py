@@ -1,0 +1,175 @@
+"""A committed conversation, and variants of it that exist only in a test."""
+
+from __future__ import annotations
+
+import copy
+import itertools
+import os
+from collections.abc import Iterator
+
+from ..checks import conversation as conversation_rules
+from ..checks import publishable, readable
+from ..errors import FixturegateError
+from ..importing import part_path
+from ..model import Call, Conversation, Json, JsonObject, Turn
+from ..project import Project
+from ..report.findings import finding_lines
+from ..settings import Settings
+from ..syntax.json_text import dumps
+from ..trees import WorkingTree
+
+StrPath = str | os.PathLike[str]
+
+FAKE_SECRET = "ghp_" + "Fx7Qm2Lk9Zr4Tb8Wn1Hd6Yc3Vs5Pj0"[::-1] + "1xKzGe"
+"""Shaped like a GitHub token, and valid nowhere."""
+
+# `check` minds these, but they leave the turns as clear as ever.
+_HARMLESS = ("conversation/scenario", "conversation/ref-order", "conversation/bookkeeping")
+_FILLER = " Nothing more to report."
+
+
+class Fixture:
+    """One conversation. It never changes: each `with_…` method returns a variant."""
+
+    def __init__(
+        self, conversation: Conversation, path: str = "", settings: Settings | None = None
+    ):
+        self._conversation = copy.deepcopy(conversation)
+        self.path = path or str(conversation["meta"].get("scenario", "conversation"))
+        self.settings = settings or Settings()
+        self.altered: frozenset[str] = frozenset()
+        """The refs of the results that this variant changed."""
+
+    def __repr__(self) -> str:
+        return f"<Fixture {self.path}{''.join(f' with {ref}' for ref in sorted(self.altered))}>"
+
+    @property
+    def conversation(self) -> Conversation:
+        """A copy of the file's data."""
+        return copy.deepcopy(self._conversation)
+
+    @property
+    def meta(self) -> JsonObject:
+        return copy.deepcopy(self._conversation["meta"])
+
+    @property
+    def turns(self) -> list[Turn]:
+        return self.conversation["turns"]
+
+    @property
+    def calls(self) -> list[Call]:
+        return [call for turn in self.turns for call in turn.get("calls", ())]
+
+    def output(self, call: str) -> Json:
+        """What a call returned. `call` is a ref, or the name of a tool that was called once."""
+        turn, number = self._place(call)
+        return copy.deepcopy(self._conversation["turns"][turn]["results"][number]["output"])
+
+    def with_output(self, call: str, output: Json) -> Fixture:
+        """The call succeeds, and returns this."""
+        return self._with_result(call, output, is_error=False)
+
+    def with_error(self, call: str, output: Json = "The tool failed.") -> Fixture:
+        """The call fails, with this as its output."""
+        return self._with_result(call, output, is_error=True)
+
+    def with_lengthened(self, call: str, length: int) -> Fixture:
+        """The output's longest string is padded until the whole has `length` characters."""
+        output = self.output(call)
+        missing = length - len(output_text(output))
+        if missing < 0:
+            raise ValueError(f"the output of {call} is {-missing:,} characters longer already")
+        padding = (_FILLER * (missing // len(_FILLER) + 1))[:missing]
+        return self._with_result(call, _extended(output, padding))
+
+    def with_truncated(self, call: str, length: int) -> Fixture:
+        """The output is cut to its first `length` characters, so JSON becomes broken text."""
+        text = output_text(self.output(call))
+        if not 0 <= length < len(text):
+            raise ValueError(f"the output of {call} can be cut to 0–{len(text) - 1:,} characters")
+        return self._with_result(call, text[:length])
+
+    def with_secret(self, call: str, secret: str = FAKE_SECRET) -> Fixture:
+        """The output's longest string ends in a secret."""
+        return self._with_result(call, _extended(self.output(call), f" {secret}"))
+
+    def _with_result(self, call: str, output: Json, *, is_error: bool | None = None) -> Fixture:
+        turn, number = self._place(call)
+        variant = Fixture(self._conversation, self.path, self.settings)
+        result = variant._conversation["turns"][turn]["results"][number]
+        result["output"] = copy.deepcopy(output)
+        if is_error:
+            result["is_error"] = True
+        elif is_error is not None:
+            result.pop("is_error", None)
+        variant.altered = self.altered | {result["ref"]}
+        return variant
+
+    def _place(self, call: str) -> tuple[int, int]:
+        turns = self._conversation["turns"]
+        tools = {made["ref"]: made["tool"] for turn in turns for made in turn.get("calls", ())}
+        refs = [call] if call in tools else [ref for ref in tools if tools[ref] == call]
+        if len(refs) != 1:
+            known = ", ".join(f"{ref} ({tools[ref]})" for ref in refs or tools) or "none"
+            problem = "more than one call" if refs else "no call"
+            raise LookupError(f"`{call}` names {problem} in {self.path}; the calls are {known}")
+        for index, turn in enumerate(turns):
+            for number, result in enumerate(turn.get("results", ())):
+                if result["ref"] == refs[0]:
+                    return index, number
+        raise LookupError(f"the call {refs[0]} has no result in {self.path}")
+
+
+def output_text(output: Json) -> str:
+    """A string as it is, and any other value as compact JSON."""
+    return output if isinstance(output, str) else dumps(output).decode()
+
+
+def _strings(holder: Json) -> Iterator[tuple[Json, str | int]]:
+    """Each string at any depth, as its holder and its key."""
+    for key, value in holder.items() if isinstance(holder, dict) else enumerate(holder):
+        if isinstance(value, str):
+            yield holder, key
+        elif isinstance(value, dict | list):
+            yield from _strings(value)
+
+
+def _extended(output: Json, tail: str) -> Json:
+    """Keep the output's shape where it has a string to extend; else it becomes text."""
+    top = [output]
+    if not (places := list(_strings(top))):
+        return output_text(output) + tail
+    holder, key = max(places, key=lambda place: len(place[0][place[1]]))
+    holder[key] += tail
+    return top[0]
+
+
+def tree_holding(path: StrPath) -> WorkingTree:
+    """The checkout that holds a file, which need not exist; failing that, the current folder."""
+    tree = WorkingTree(os.path.dirname(os.path.abspath(path)))
+    return tree if tree.is_checkout else WorkingTree()
+
+
+def load(path: StrPath) -> Fixture:
+    """Read a conversation file. Raises `FixturegateError` when it is missing or invalid."""
+    tree = tree_holding(path)
+    project, name = Project(tree), tree.relative(os.fspath(path))
+    document = project.document(name)
+    if document is None:
+        raise FixturegateError(f"{os.fspath(path)}: no such file")
+    findings = readable.check(document)
+    if not document.error:
+        if document.kind != "conversation":
+            advice = "; `fixturegate import` makes one of it" * (document.kind == "recording")
+            raise FixturegateError(f"{name} is not a conversation{advice}")
+        findings += [f for f in conversation_rules.check(document) if f.rule not in _HARMLESS]
+    if findings:
+        masked = publishable(findings, Project(project.tree, project.settings._replace(allow=())))
+        raise FixturegateError("\n".join(line for f in masked for line in finding_lines(f)))
+    return Fixture(document.value, name, project.settings)
+
+
+def load_scenario(path: StrPath) -> list[Fixture]:
+    """A conversation, and the later parts that were recorded with it."""
+    later = (part_path(os.fspath(path), number) for number in itertools.count(2))
+    return [load(part) for part in (path, *itertools.takewhile(os.path.exists, later))]

@@ -1,0 +1,125 @@
+"""How far the code under test has come in one conversation, and whether it is still on it."""
+
+from __future__ import annotations
+
+import copy
+from typing import cast
+
+from ..diff import ids
+from ..diff.binding import bind_ids
+from ..diff.files import compare_conversations
+from ..diff.model import FileDiff
+from ..diff.noise import Quiet
+from ..diff.overrides import Overrides
+from ..model import Call, Conversation, Json, Result, Turn
+from ..scan import Masker
+from ..syntax.json_text import same
+from .aliases import Aliases
+from .fixture import Fixture
+from .script import Aspect, View, script_of
+
+_END: Turn = {"from": "assistant"}
+
+
+class Playback:
+    def __init__(self, fixture: Fixture, ignore: frozenset[Aspect], *, strict: bool):
+        self.fixture = fixture
+        self._recorded = fixture.conversation
+        self._script = script_of(self._recorded)
+        self._replies = [n for n, turn in enumerate(self._script) if turn["from"] == "assistant"]
+        calls = [call for turn in self._script for call in turn.get("calls", ())]
+        self._free = {n for n, call in enumerate(calls, start=1) if call["ref"] in fixture.altered}
+        self._results = {r["ref"]: r for turn in self._script for r in turn.get("results", ())}
+        api = self._recorded["meta"]["provider"]
+        has_tools = "tools" in self._recorded or any(
+            "tools" in turn.get("request", ()) for turn in self._script
+        )
+        server_tools = {call["tool"] for call in fixture.calls if call.get("server")}
+        self._view = View(api, api, has_tools, server_tools, ignore, strict)
+        self._given = 0
+        """How many replies the code has had, with those that it brought as seeded history."""
+        self._live_ids: dict[str, str] = {}
+        self._aliases = Aliases(fixture.settings)
+        self.waiting: list[Call] = []
+        """The calls of the latest reply that have not been run."""
+
+    def divergence(
+        self, live: Conversation, api: str, *, restarted: bool = False
+    ) -> FileDiff | None:
+        """`live` ends in a stand-in for the reply that is asked for.
+
+        `restarted` says that it has lost the history that would tell which reply that is.
+        """
+        number = self._given if restarted else _replies_before(live)
+        expected, actual = self._sides(live, api, number)
+        if same(expected, actual):
+            return None
+        aliases = copy.deepcopy(self._aliases)
+        aliases.learn(expected, actual)
+        expected = aliases.restored(expected)
+        diff = compare_conversations([expected], [actual], self.fixture.path, self.fixture.settings)
+        if diff.status == "behaviour":
+            return diff
+        self._aliases = aliases
+        self._learn_ids(expected, actual)
+        return None
+
+    def _sides(
+        self, live: Conversation, api: str, number: int
+    ) -> tuple[Conversation, Conversation]:
+        view = self._view._replace(live_api=api)
+        sent = [*script_of({**live, "turns": live["turns"][:-1]}), live["turns"][-1]]
+        recorded = [*self._script, _END]
+        if number < len(self._replies):
+            recorded = recorded[: self._replies[number] + 1]
+        return view.of(self._recorded, recorded, self._free), view.of(live, sent, self._free)
+
+    def advance(self, live: Conversation) -> Turn | None:
+        """The reply to a request that did not diverge; None when the conversation is over."""
+        number = _replies_before(live)
+        if number >= len(self._replies):
+            return None
+        self._given = number + 1
+        turn = cast(Turn, self._as_live(self._script[self._replies[number]]))
+        self.waiting = list(turn.get("calls", ()))
+        return turn
+
+    def _learn_ids(self, expected: Conversation, actual: Conversation) -> None:
+        settings = self.fixture.settings
+        overrides = Overrides(settings, self.fixture.path, Masker(settings).mask)
+        old, new = Quiet(expected, overrides), Quiet(actual, overrides)
+        if old.minted and new.minted:
+            self._live_ids |= bind_ids(old.conversation, new.conversation, old.minted, new.minted)
+
+    def _as_live(self, value: Json) -> Json:
+        """With the ids and personal data of this run, in place of stand-ins and pseudonyms."""
+        return copy.deepcopy(self._aliases.restored(ids.replacer(self._live_ids)(value)))
+
+    @property
+    def is_asked_again(self) -> bool:
+        """Whether the next request repeats the last, as it does when an SDK retries."""
+        return self._given < len(self._replies) and (
+            self._replies[self._given] == self._replies[self._given - 1] + 1
+        )
+
+    def result_of(self, call: Call) -> Result | None:
+        result = self._results.get(call["ref"])
+        return result and cast(Result, self._as_live(result))
+
+    def unfinished(self) -> FileDiff | None:
+        """The replies that the code never asked for. It may stop at a variant's changed result."""
+        needed = len(self._replies)
+        for number, index in enumerate(self._replies, start=1):
+            if any(c["ref"] in self.fixture.altered for c in self._script[index].get("calls", ())):
+                needed = min(needed, number)
+        if self._given >= needed or "ending" in self._view.ignore:
+            return None
+        end = self._replies[self._given - 1] + 1 if self._given else 0
+        whole: Conversation = {"meta": {}, "turns": self._script}
+        played: Conversation = {"meta": {}, "turns": self._script[:end]}
+        return compare_conversations([whole], [played], self.fixture.path, self.fixture.settings)
+
+
+def _replies_before(live: Conversation) -> int:
+    earlier = script_of({**live, "turns": live["turns"][:-1]})
+    return sum(turn["from"] == "assistant" for turn in earlier)

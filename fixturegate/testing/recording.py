@@ -1,0 +1,75 @@
+"""Record what the real SDKs send and receive as a conversation file."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+from collections.abc import Iterator
+
+from ..errors import FixturegateError, UsageError
+from ..importing import Scenario, Update, scenario_file, source_of_traffic
+from ..project import Project
+from ..read import read_exchanges
+from ..report.safe_text import visible, visible_lines
+from ..report.text import render_file
+from . import traffic
+from .fixture import StrPath, tree_holding
+
+
+class Recorder:
+    """One recording of one scenario. Nothing is written before `save`."""
+
+    def __init__(self, path: StrPath, note: str = ""):
+        name = os.path.basename(path)
+        if not name.endswith(".json"):
+            raise UsageError(f"{name}: the name of a conversation's file ends in .json")
+        scenario_file(name.removesuffix(".json"))
+        self._tree = tree_holding(path)
+        self._project, self._path = Project(self._tree), self._tree.relative(os.fspath(path))
+        # Checked now, before any request has cost money.
+        self._scenario = Scenario(self._project, self._path)
+        self._note = self._scenario.note or note
+        if not self._note.strip():
+            raise UsageError(f"{self._path} is new, so it needs `note`: what the scenario is for")
+        self._update: Update | None = None
+        self.report = ""
+        """Once saved: what happened to the file, with the diff of a changed behaviour."""
+
+    @contextlib.contextmanager
+    def capture(self) -> Iterator[None]:
+        __tracebackhide__ = True
+        with traffic.captured() as exchanges:
+            yield
+        try:
+            source = source_of_traffic(read_exchanges(exchanges))
+            if source.unread:
+                raise FixturegateError(f"model traffic cannot be read: {source.unread[0]}")
+        except FixturegateError as error:
+            cause = visible_lines(self._project.masker.mask(str(error)))
+            raise FixturegateError(f"{self._path} was not recorded: {cause}") from None
+        note = "" if self._scenario.note else self._note
+        self._update = self._scenario.update(source.conversations, note)
+
+    def save(self, *, colour: bool = False) -> None:
+        assert self._update is not None
+        self._update.write(self._tree.top)
+        files, diff = self._update
+        lines = [f"{path}: {'written' if data else 'removed'}" for path, data in files.items()]
+        lines = lines or [f"{self._path}: the same behaviour, so it was left as it is"]
+        self.report = "".join(f"{visible(line)}\n" for line in lines)
+        if diff and files:
+            note = visible(self._project.masker.mask(self._note))
+            self.report += f"\n{render_file(diff, colour=colour)}\n"
+            self.report += f"The behaviour changed. Check that `meta.note` still holds: {note}\n"
+
+
+@contextlib.contextmanager
+def record(path: StrPath, *, note: str = "") -> Iterator[Recorder]:
+    """Record the block's model traffic, and write it unless the block raises.
+
+    `note` is for a new file; one that exists keeps its own.
+    """
+    recorder = Recorder(path, note)
+    with recorder.capture():
+        yield recorder
+    recorder.save()

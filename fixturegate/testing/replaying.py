@@ -1,0 +1,249 @@
+"""Answer the real SDKs from a conversation."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import threading
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple, get_args
+from urllib.parse import urlsplit
+
+from ..diff.model import FileDiff
+from ..errors import describe_crash
+from ..model import Conversation, Json, JsonObject
+from ..read import endpoints, read_exchanges
+from ..read.exchange import Exchange
+from ..read.providers import providers_for
+from ..report.safe_text import visible_lines
+from ..report.text import render_file
+from ..scan import Masker
+from ..syntax.json_text import dumps
+from . import traffic, wire
+from .fixture import Fixture, StrPath, load_scenario
+from .offline import is_local, offline
+from .playback import Playback
+from .script import Aspect
+from .traffic import Answer, Asked
+
+_KEYS = ("OPENAI_API_KEY", "ANTHROPIC_API_KEY", "GEMINI_API_KEY")
+_PENDING = wire.failure(599, {"message": "fixturegate has yet to answer"})
+"""Stands for the response while a request is read, and marks the conversation that it is in."""
+
+
+class Diverged(AssertionError):
+    """The code under test did not do what the conversation records."""
+
+
+class ToolError(Exception):
+    """A tool's result is an error; `output` holds it."""
+
+    def __init__(self, output: Json):
+        super().__init__(output)
+        self.output = output
+
+
+class Sent(NamedTuple):
+    """One request to the model."""
+
+    body: JsonObject
+    text: str
+    """The body as JSON, to search in."""
+
+
+class Replay:
+    """A replay in progress."""
+
+    def __init__(self, playbacks: Sequence[Playback], allow_hosts: Collection[str]):
+        self.requests: list[Sent] = []
+        """What the code under test sent, in order."""
+        self._playbacks = playbacks
+        self._allow_hosts = allow_hosts
+        self._started: list[Playback] = []
+        self._exchanges: list[Exchange] = []
+        self._failure = ""
+        self._lock = threading.RLock()
+
+    def run_tool(self, tool: str, args: Mapping[str, Json] | None = None) -> Json:
+        """Stand in for a tool: return its recorded output, or raise `ToolError` with it."""
+        __tracebackhide__ = True
+        with self._lock:
+            for playback in self._started:
+                for call in playback.waiting:
+                    if call["tool"] == tool and (args is None or call["args"] == args):
+                        if (result := playback.result_of(call)) is None:
+                            raise self._fail(f"the call of `{tool}` has no recorded result")
+                        playback.waiting.remove(call)
+                        if result.get("is_error"):
+                            raise ToolError(result["output"])
+                        return result["output"]
+            waiting = [call for playback in self._started for call in playback.waiting]
+            spelt = ", ".join(f"{call['tool']}({_spelt(call['args'])})" for call in waiting)
+            raise self._fail(
+                f"the code ran {tool}({_spelt(args)}), but the model was waiting for"
+                f" {spelt or 'no tool'}"
+            )
+
+    def _fail(self, problem: str, diff: FileDiff | None = None) -> Diverged:
+        """Only the first failure is kept, since the rest follow from it."""
+        fixture = self._playbacks[0].fixture
+        message = visible_lines(Masker(fixture.settings).mask(f"{fixture.path}: {problem}"))
+        if diff:
+            message += f" (- recorded, + now)\n\n{render_file(diff)}"
+        self._failure = self._failure or message
+        return Diverged(self._failure)
+
+    def _passes(self, asked: Asked) -> bool:
+        """A tool's own requests may go to this machine. A conversation goes nowhere."""
+        host = urlsplit(asked.url).hostname or ""
+        if host not in self._allow_hosts and not is_local(host):
+            return False
+        exchange = traffic.exchange_of(asked, _PENDING)
+        if endpoints.has_no_conversation(asked.url):
+            return host in self._allow_hosts
+        return not endpoints.is_model_call(exchange)
+
+    def _respond(self, asked: Asked) -> Answer:
+        # The SDKs would turn an exception into a connection error and retry, so it waits.
+        with self._lock:
+            try:
+                if not self._failure:
+                    return self._answer(asked)
+            except Diverged:
+                pass
+            except Exception as error:
+                self._fail(describe_crash(error))
+            return wire.failure(400, {"type": "invalid_request_error", "message": self._failure})
+
+    def _answer(self, asked: Asked) -> Answer:
+        pending = traffic.exchange_of(asked, _PENDING)
+        if endpoints.is_ignored(asked.url):
+            return wire.failure(403, {"message": "fixturegate's replay sends nothing out"})
+        api, body = self._api_of(pending), pending.request.body
+        assert isinstance(body, dict)
+        self.requests.append(Sent(body, dumps(body).decode()))
+        recording = read_exchanges([*self._exchanges, pending])
+        if recording.unread:
+            raise self._fail(f"{self._request} cannot be read: {recording.unread[0].cause}")
+        place, live = next(
+            (place, conversation)
+            for place, conversation in enumerate(recording.conversations)
+            if conversation["turns"][-1].get("error", {}).get("http_status") == _PENDING.status
+        )
+        playback = self._playback_for(place, live, api)
+        if (turn := playback.advance(live)) is None:
+            raise self._fail(f"{self._request} asks for a reply after the last one recorded")
+        model = str(body.get("model") or endpoints.model_in(asked.url))
+        if not _shows_thinking(playback.fixture, api, body):
+            turn.pop("thinking", None)
+        reply = wire.reply_of(turn, f"replay{len(self.requests)}", model)
+        answer = wire.answer(api, pending, reply, turn, retry=playback.is_asked_again)
+        response = traffic.exchange_of(asked._replace(body=b""), answer)
+        self._exchanges.append(response._replace(request=pending.request))
+        return answer
+
+    @property
+    def _request(self) -> str:
+        return f"request {len(self.requests)}"
+
+    def _api_of(self, exchange: Exchange) -> str:
+        provider = (
+            next(providers_for(exchange), None) if endpoints.is_model_call(exchange) else None
+        )
+        where = urlsplit(exchange.url)
+        sent = f"the code sent {exchange.method} to {where.hostname}{where.path}"
+        if provider is None or endpoints.has_no_conversation(exchange.url):
+            raise self._fail(
+                f"{sent}, which is no part of a conversation; stub that call, or name the host"
+                " in `allow_hosts`"
+            )
+        if provider.NAME not in wire.WRITERS or not isinstance(exchange.request.body, dict):
+            raise self._fail(f"{sent}, but replay answers only {', '.join(wire.WRITERS)}")
+        return provider.NAME
+
+    def _playback_for(self, place: int, live: Conversation, api: str) -> Playback:
+        is_new = place >= len(self._started)
+        fresh = [playback for playback in self._playbacks if playback not in self._started]
+        if is_new and not fresh:
+            # Shown against the conversation that it should have continued.
+            last = self._started[-1]
+            problem = f"{self._request} starts a conversation that is not recorded"
+            raise self._fail(problem, last.divergence(live, api, restarted=True))
+        diffs = []
+        for playback in fresh if is_new else [self._started[place]]:
+            if (diff := playback.divergence(live, api)) is None:
+                if is_new:
+                    self._started.append(playback)
+                return playback
+            diffs.append(diff)
+        closest = min(diffs, key=lambda diff: len(diff.changes))
+        raise self._fail(f"{self._request} differs from the recording", closest)
+
+    def _finish(self, *, is_complete: bool) -> None:
+        __tracebackhide__ = True
+        for playback in self._playbacks if is_complete else ():
+            if diff := playback.unfinished():
+                self._fail("the code stopped before the conversation's end", diff)
+        if self._failure:
+            raise Diverged(self._failure) from None
+
+
+def _spelt(args: Mapping[str, Json] | None) -> str:
+    return dumps(dict(args)).decode() if args else ""
+
+
+def _shows_thinking(fixture: Fixture, api: str, request: JsonObject) -> bool:
+    """Code that never turns thinking on may well expect the text to come first."""
+    return fixture.meta["provider"] == api or "thinking" in request or "reasoning" in request
+
+
+@contextlib.contextmanager
+def replay(
+    conversation: Fixture | StrPath,
+    *more: Fixture,
+    ignore: Collection[Aspect] = (),
+    strict: bool = False,
+    allow_hosts: Collection[str] = (),
+) -> Iterator[Replay]:
+    """Answer every model request in the block from a conversation. Raises `Diverged` at its end.
+
+    `strict` also compares the model and the parameters. `allow_hosts` may be reached by what is
+    not a conversation, such as a tool's own requests.
+    """
+    __tracebackhide__ = True
+    if isinstance(ignore, str) or not set(ignore) <= set(get_args(Aspect)):
+        raise ValueError(f"`ignore` is a list of any of {', '.join(get_args(Aspect))}")
+    if isinstance(allow_hosts, str):
+        raise ValueError("`allow_hosts` is a list of host names")
+    fixtures = [conversation] if isinstance(conversation, Fixture) else load_scenario(conversation)
+    playbacks = [Playback(one, frozenset(ignore), strict=strict) for one in (*fixtures, *more)]
+    hosts = {host.lower() for host in allow_hosts}
+    session = Replay(playbacks, hosts)
+
+    def refuse(host: str) -> None:
+        session._fail(f"the code connected to {host}; stub that, or name it in `allow_hosts`")
+
+    try:
+        with (
+            _placeholder_keys(),
+            offline(hosts, refuse),
+            traffic.answered(session._respond, session._passes),
+        ):
+            yield session
+    except Exception:
+        # Most likely the SDK's account of our refusal, which says less than the diff.
+        session._finish(is_complete=False)
+        raise
+    session._finish(is_complete=True)
+
+
+@contextlib.contextmanager
+def _placeholder_keys() -> Iterator[None]:
+    """The SDKs refuse to make a client without a key."""
+    missing = [name for name in _KEYS if name not in os.environ]
+    os.environ.update(dict.fromkeys(missing, "replay"))
+    try:
+        yield
+    finally:
+        for name in missing:
+            os.environ.pop(name, None)

@@ -1,0 +1,104 @@
+"""HTTP traffic, caught by vcrpy in whichever library sends it. No cassette is ever written."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator
+from importlib.metadata import PackageNotFoundError, version
+from typing import Any, NamedTuple
+
+from ..errors import UsageError
+from ..read import decode_message
+from ..read.exchange import Exchange
+from ..syntax.json_text import dumps
+
+_OLDEST_VCRPY = 10
+"""An older one may not know httpx2, and would let the SDKs' requests through unseen."""
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: dict[str, list[str]]
+    body: bytes
+
+
+class Asked(NamedTuple):
+    method: str
+    url: str
+    headers: dict[str, list[str]]
+    body: bytes
+
+
+def exchange_of(asked: Asked, answer: Answer, number: int = 0) -> Exchange:
+    request = decode_message(asked.headers, asked.body)
+    response = decode_message(answer.headers, answer.body)
+    return Exchange(asked.method.upper(), asked.url, answer.status, request, response, (number,))
+
+
+def _asked(request: Any) -> Asked:
+    body = request.body_bytes or b""
+    if not isinstance(body, bytes):
+        # aiohttp hands over `json=` and forms before it has encoded them.
+        body = dumps(body) if isinstance(body, dict) else b""
+    headers = {name: [value] for name, value in request.headers.items()}
+    return Asked(request.method, request.uri, headers, body)
+
+
+def _cassette_class() -> Any:
+    try:
+        is_recent = int(version("vcrpy").partition(".")[0]) >= _OLDEST_VCRPY
+    except PackageNotFoundError:
+        is_recent = False
+    if not is_recent:
+        raise UsageError(
+            f"recording and replay need vcrpy {_OLDEST_VCRPY} or later;"
+            " install fixturegate with its `record` extra"
+        )
+    from vcr.cassette import Cassette
+
+    class InMemory(Cassette):  # type: ignore[misc]
+        def _load(self) -> None:
+            pass
+
+        def _save(self, force: bool = False) -> None:
+            pass
+
+    return InMemory
+
+
+@contextlib.contextmanager
+def captured() -> Iterator[list[Exchange]]:
+    """Let every request through. The list is filled when the block ends."""
+    exchanges: list[Exchange] = []
+    with _cassette_class().use(path="", record_mode="all", match_on=[lambda *_: False]) as cassette:
+        yield exchanges
+    for request, response in cassette.data:
+        body = response["body"].get("string", b"")
+        answer = Answer(response["status"]["code"], response["headers"], body)
+        exchanges.append(exchange_of(_asked(request), answer, len(exchanges)))
+
+
+@contextlib.contextmanager
+def answered(respond: Callable[[Asked], Answer], passes: Callable[[Asked], bool]) -> Iterator[None]:
+    """Answer every request with `respond`, except those that `passes` lets through."""
+
+    class Answering(_cassette_class()):  # type: ignore[misc]
+        def filter_request(self, request: Any) -> Any:
+            return None if passes(_asked(request)) else request
+
+        def can_play_response_for(self, request: Any) -> bool:
+            return not passes(_asked(request))
+
+        def append(self, request: Any, response: Any) -> None:
+            pass
+
+        def play_response(self, request: Any) -> Any:
+            status, headers, body = respond(_asked(request))
+            return {
+                "status": {"code": status, "message": ""},
+                "headers": headers,
+                "body": {"string": body},
+            }
+
+    with Answering.use(path="", record_mode="none"):
+        yield

@@ -1,0 +1,73 @@
+"""A recorded reply as the HTTP response of the API that the code under test is calling."""
+
+from __future__ import annotations
+
+from ...model import JsonObject, Turn
+from ...read.exchange import Exchange
+from ...read.wire import CUT_OFF
+from ...syntax.json_text import dumps
+from ..traffic import Answer
+from . import anthropic, chat, gemini, responses
+from .reply import Reply, WireCall, Writer
+
+WRITERS: dict[str, Writer] = {
+    "chat-completions": chat,
+    "responses": responses,
+    "anthropic-messages": anthropic,
+    "gemini": gemini,
+}
+
+
+def failure(status: int, details: JsonObject, *, retry: bool = False) -> Answer:
+    """An error that every SDK reads. One that is retried is retried without a wait."""
+    headers = {
+        "content-type": ["application/json"],
+        "x-should-retry": ["true" if retry else "false"],
+        "retry-after-ms": ["1"],
+    }
+    return Answer(status, headers, dumps({"type": "error", "error": details}))
+
+
+def answer(api: str, exchange: Exchange, reply: Reply, turn: Turn, *, retry: bool) -> Answer:
+    """`retry` says that the recording asks again after an error."""
+    writer, request = WRITERS[api], exchange.request.body
+    assert isinstance(request, dict)
+    is_streamed = request.get("stream") or ":streamGenerateContent" in exchange.url
+    error = dict(turn.get("error", {}))
+    status = error.pop("http_status", None)
+    if "error" in turn and (status or not is_streamed):
+        is_failure = type(status) is int and 400 <= status < 600
+        return failure(status if is_failure else 500, error, retry=retry)
+    if not is_streamed:
+        return Answer(200, {"content-type": ["application/json"]}, dumps(writer.whole(reply)))
+    is_whole = "error" not in turn and reply.stop != CUT_OFF
+    events = [event for ends, event in writer.events(reply, request) if is_whole or not ends]
+    if "error" in turn:
+        events.append({"type": "error", "error": error or {"message": "error"}})
+    is_named = writer in (responses, anthropic)
+    body = b"".join(
+        (f"event: {event['type']}\n".encode() if is_named else b"") + b"data: %b\n\n" % dumps(event)
+        for event in events
+    )
+    if writer is chat and is_whole:
+        body += b"data: [DONE]\n\n"
+    return Answer(200, {"content-type": ["text/event-stream"]}, body)
+
+
+def reply_of(turn: Turn, id: str, model: str) -> Reply:
+    calls = [
+        WireCall(
+            f"{id}{call['ref']}",
+            call["tool"],
+            call["args"],
+            call.get("raw_args", dumps(call["args"]).decode()),
+        )
+        for call in turn.get("calls", ())
+    ]
+    refusals = [
+        str(block.get("refusal", ""))
+        for block in turn.get("blocks", ())
+        if isinstance(block, dict) and block.get("type") == "refusal"
+    ]
+    thinking, text, stop = turn.get("thinking", ""), turn.get("text", ""), turn.get("stop", "")
+    return Reply(id, model, thinking, text, "".join(refusals), calls, stop)

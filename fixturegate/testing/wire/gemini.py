@@ -1,0 +1,45 @@
+"""Google's generateContent."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from ...model import JsonObject
+from .reply import Reply, pieces
+
+_STOPS = {"length": "MAX_TOKENS", "content_filter": "SAFETY", "refusal": "SAFETY"} | {
+    own: own.upper() for own in ("recitation", "malformed_function_call", "prohibited_content")
+}
+
+
+def _response(reply: Reply, parts: list[JsonObject], *, is_last: bool) -> JsonObject:
+    candidate: JsonObject = {"index": 0, "content": {"role": "model", "parts": parts}}
+    if is_last:
+        candidate["finishReason"] = _STOPS.get("refusal" if reply.refusal else reply.stop, "STOP")
+    return {
+        "candidates": [candidate],
+        "modelVersion": reply.model,
+        "responseId": reply.id,
+        "usageMetadata": {"promptTokenCount": 0, "candidatesTokenCount": 0, "totalTokenCount": 0},
+    }
+
+
+def _calls(reply: Reply) -> list[JsonObject]:
+    return [{"functionCall": {"name": call.tool, "args": call.args}} for call in reply.calls]
+
+
+def whole(reply: Reply) -> JsonObject:
+    parts: list[JsonObject] = [{"text": reply.thinking, "thought": True}] if reply.thinking else []
+    if reply.text or not reply.calls:
+        parts.append({"text": reply.text})
+    return _response(reply, parts + _calls(reply), is_last=True)
+
+
+def events(reply: Reply, request: JsonObject) -> Iterator[tuple[bool, JsonObject]]:
+    chunks: list[list[JsonObject]] = [
+        *([{"text": piece, "thought": True}] for piece in pieces(reply.thinking)),
+        *([{"text": piece}] for piece in pieces(reply.text)),
+    ]
+    for parts in chunks:
+        yield False, _response(reply, parts, is_last=False)
+    yield True, _response(reply, _calls(reply) or [{"text": ""}], is_last=True)

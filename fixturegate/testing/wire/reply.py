@@ -1,0 +1,41 @@
+"""An assistant's turn, ready for any provider's format."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple, Protocol
+
+from ...model import JsonObject
+
+
+class WireCall(NamedTuple):
+    id: str
+    tool: str
+    args: JsonObject
+    text: str
+    """The arguments as the model wrote them, which may not be JSON."""
+
+
+class Reply(NamedTuple):
+    id: str
+    model: str
+    thinking: str
+    text: str
+    refusal: str
+    calls: list[WireCall]
+    stop: str
+
+
+class Writer(Protocol):
+    """A provider's module."""
+
+    def whole(self, reply: Reply) -> JsonObject: ...
+
+    def events(self, reply: Reply, request: JsonObject) -> Iterator[tuple[bool, JsonObject]]:
+        """Each event, after whether it belongs to the ending, which a broken stream lacks."""
+
+
+def pieces(text: str) -> list[str]:
+    """Several chunks, so that code which keeps only the first or the last is found out."""
+    size = max(8, len(text) // 50)
+    return [text[start : start + size] for start in range(0, len(text), size)]
