@@ -20,7 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     workspace = Workspace()
-    paths = workspace.paths(options.paths) + ([] if options.paths else workspace.tree.untracked())
+    paths = workspace.paths(options.paths)
+    if not options.paths and workspace.tree.is_checkout:
+        paths += workspace.tree.untracked()
     report = audit(workspace, paths, date.today(), workspace.shown)
     render = audit_report.as_json if options.format == "json" else audit_report.as_text
     terminal.emit(render(report))

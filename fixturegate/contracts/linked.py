@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..document import Document
 from ..errors import FixturegateError
@@ -18,6 +18,9 @@ from .links import linked_path
 from .meaning import folded
 from .measure import listed
 from .scoring import Scorecard, score
+
+if TYPE_CHECKING:
+    from ..read.recording import Recording
 
 _MEND_LINK = "Give the path of a conversation or recording, relative to this contract."
 
@@ -57,8 +60,17 @@ def open_link(project: Project, path: str | None) -> Linked:
             raise BrokenLink(f"points at {path}, whose turns are not valid", "Check that file.")
         return Linked(document, [document.value], True)
     if document.recording and document.recording.conversations:
-        return Linked(document, document.recording.conversations, not document.recording.unread)
+        return Linked(document, document.recording.conversations, _is_whole(document.recording))
     raise BrokenLink(f"points at {path}, which holds no conversation")
+
+
+def _is_whole(recording: Recording) -> bool:
+    """A tool's own traffic is no part of what a contract scores."""
+    if not recording.unread:
+        return True
+    from ..importing import source_of_traffic
+
+    return not source_of_traffic(recording).unread
 
 
 def _chosen(contract: Contract, conversations: list[Conversation]) -> list[Conversation]:

@@ -19,7 +19,7 @@ _SCHEMA_RULES = {
     "invalid": "contract/invalid-field",
 }
 _MODEL_NAME = (
-    r"(?:^|[/_.-])(?:(?:chat)?gpt(?:[-_]?[0-9]|[-_]oss|(?=/))|o[134][-_](?:mini|pro)"
+    r"(?:^|[/_-]|[^/]\.)(?:(?:chat)?gpt(?:[-_]?[0-9]|[-_]oss|(?=/))|o[134][-_](?:mini|pro)"
     r"|(?:claude|gemini|gemma|llama|mi[sx]tral|qwen|deepseek|grok)(?![a-z])"
     r"|(?:sonnet|opus|haiku|phi)[-_]?[0-9][-_.][0-9]|(?:sonnet|opus)[-_]?[0-9]/)"
 )
@@ -61,7 +61,9 @@ def lint(document: Document, own_fields: Collection[str]) -> tuple[Contract | No
         return None, findings
     contract = Contract(value, document.path)
     findings += _scorer_findings(document, contract)
-    findings += oracle_lint.check_coverage(document, contract)
+    entries = schema("contract")["properties"]["oracle"]["properties"]
+    misspelt = [name for name in contract.oracle.keys() - entries if misspelling_of(name, entries)]
+    findings += oracle_lint.check_coverage(document, contract, misspelt)
     return contract, findings
 
 

@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..document import Document
+from ..errors import InputError
 from ..findings import Finding
 from ..model import JsonObject, Pointer, format_pointer
-from ..syntax.json_text import dumps
+from ..syntax.json_text import dumps, loads
 from .answer import ToolCall
 from .call_scorers import fits
 from .contract import Contract, expected_calls
@@ -35,9 +36,11 @@ def check(document: Document) -> Iterator[Finding]:
         yield from _schema_findings(document, oracle)
 
 
-def check_coverage(document: Document, contract: Contract) -> Iterator[Finding]:
+def check_coverage(
+    document: Document, contract: Contract, reported: list[str]
+) -> Iterator[Finding]:
     if all(scorer.built_in for scorer in contract.scorers):
-        for name in entries_for_judges(contract):
+        for name in set(entries_for_judges(contract)).difference(reported):
             yield document.finding(
                 "contract/unchecked-oracle",
                 f"no scorer reads `oracle.{name}`, so an answer could pass without meeting it",
@@ -90,8 +93,6 @@ def _may_be_one_call(one: ToolCall, other: ToolCall) -> bool:
 
 
 def _schema_findings(document: Document, oracle: JsonObject) -> Iterator[Finding]:
-    from ..errors import InputError
-    from ..syntax.json_text import loads
     from .user_schema import UnusableSchema, vet, violations_of
 
     at = ("oracle", "json_schema")

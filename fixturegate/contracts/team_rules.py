@@ -14,6 +14,7 @@ from .contract import JUDGE_TYPES
 from .lint import misspelling_of, scorer_entries
 
 _JUDGE_FIELDS = ("prompt_version", "golden_set", "rubric")
+_INDEX_KEYS = ("evidence_ids", "ids", "evidence", "documents")
 
 
 class TeamRules:
@@ -158,11 +159,8 @@ def _declared_fields(shape: Json) -> Iterator[str]:
 def _evidence_ids(index: Json) -> Iterator[str]:
     """From a list of ids or of objects with `id`, an object around such a list, or its keys."""
     if isinstance(index, dict):
-        lists = [inner for inner in index.values() if isinstance(inner, list)]
-        nested = len(lists) == 1 and not any(isinstance(inner, dict) for inner in index.values())
-        yield from index
-        index = lists[0] if nested else None
-    for entry in index if isinstance(index, list) else ():
+        index = next((index[key] for key in _INDEX_KEYS if key in index), index)
+    for entry in index if isinstance(index, dict | list) else ():
         name = entry.get("id") if isinstance(entry, dict) else entry
         if isinstance(name, str | int):
             yield str(name)

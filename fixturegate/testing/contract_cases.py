@@ -87,7 +87,7 @@ class _TreeWithNewFiles(WorkingTree):
     """A contract is tested before it is added to git."""
 
     def paths(self) -> Sequence[str]:
-        return [*super().paths(), *self.untracked()]
+        return [*super().paths(), *(self.untracked() if self.is_checkout else ())]
 
 
 def _documents(project: Project, tree: WorkingTree, places: Sequence[str]) -> Iterable[Document]:

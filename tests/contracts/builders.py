@@ -39,3 +39,7 @@ def findings(repo, *arguments):
 
 def fake_token():
     return "gh" + "p_" + "Zk3Vb8Qw1Ns6Td0Hx5Lm9Rc2Fy7Ju4Ge8Pa1"
+
+
+def fake_email():
+    return "m.okafor" + "@" + "fastmail.com"

@@ -6,7 +6,7 @@ import json
 import re
 from collections.abc import Iterator
 
-from ...model import JsonObject, format_pointer
+from ...model import Json, JsonObject, format_pointer
 from ..contract import BUILT_INS, Contract, Scorer, expected_calls
 from ..text_scorers import citation_pattern
 from . import Export, Gap, as_text, json_file
@@ -91,7 +91,7 @@ class _Test:
 
     def _parts(self, scorer: Scorer, entry: str) -> Iterator[JsonObject]:
         contract = self._contract
-        demand = contract.evidence_ids if entry == "evidence_ids" else contract.oracle[entry]
+        demand: Json = contract.evidence_ids if entry == "evidence_ids" else contract.oracle[entry]
         if entry in ("must_include", "must_not_include"):
             kind = "icontains" if entry == "must_include" else "not-icontains"
             yield from ({"type": kind, "value": _literal(phrase)} for phrase in demand)

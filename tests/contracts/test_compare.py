@@ -1,0 +1,127 @@
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from fixturegate.contracts.contract import Contract
+from fixturegate.contracts.live import live_answer
+from fixturegate.contracts.scoring import score
+from fixturegate.diff.contracts import compare_contracts
+from tests.contracts.builders import contract, judge, scorer
+
+A, AB = {"must_include": ["a"]}, {"must_include": ["a", "b"]}
+CALLS = {"tool_calls": [{"tool": "a", "args": {"n": 1}}]}
+
+
+def budgets(cost):
+    return {"max_latency_ms": 3000, "max_cost_usd": cost}
+
+
+def changes(before, after):
+    return [(c.kind, c.path) for c in compare_contracts(contract(**before), contract(**after))]
+
+
+@pytest.mark.parametrize(
+    ("loose", "strict", "path"),
+    [
+        ({"scorers": [judge(threshold=0.5)]}, {"scorers": [judge()]}, "scorers.polite.threshold"),
+        ({"budgets": budgets(1)}, {"budgets": budgets(0.5)}, "budgets.max_cost_usd"),
+        ({}, {"scorers": [scorer("oracle"), judge()]}, "scorers.polite"),
+        ({"oracle": A}, {"oracle": AB}, "oracle.must_include"),
+        ({"oracle": A}, {"oracle": {**A, "must_not_call": ["b"]}}, "oracle.must_not_call"),
+        ({"oracle": A}, {"oracle": {**A, "tool_calls": []}}, "oracle.tool_calls"),
+        ({"oracle": {**CALLS, "call_order": "any"}}, {"oracle": CALLS}, "oracle.call_order"),
+        ({}, {"conversation": "a.json"}, "conversation"),
+        ({}, {"evidence_ids": ["a"]}, "evidence_ids"),
+        ({"review_every_days": 90}, {"review_every_days": 30}, "review_every_days"),
+    ],
+)
+def test_tightening_and_its_reverse(loose, strict, path):
+    assert changes(loose, strict) == [("tightened", path)]
+    assert changes(strict, loose) == [("weakened", path)]
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "path"),
+    [
+        ({"conversation": "a.json"}, {"conversation": "b.json"}, "conversation"),
+        ({}, {"conversation_number": 2}, "conversation_number"),
+        ({"oracle": {"exact": 1}}, {"oracle": {"exact": True}}, "oracle.exact"),
+        (
+            {"oracle": CALLS},
+            {"oracle": {"tool_calls": [{"tool": "a", "args": {"n": 2}}]}},
+            "oracle.tool_calls[0].args.n",
+        ),
+        ({}, {"scorers": [judge("oracle", 1)]}, "scorers.oracle.type"),
+        ({}, {"scorers": [scorer("oracle"), scorer("must_include", 0.5)]}, "scorers.must_include"),
+        (
+            {"oracle": CALLS},
+            {"oracle": CALLS, "scorers": [scorer("oracle"), scorer("tool_call_f1")]},
+            "scorers.tool_call_f1",
+        ),
+        (
+            {"oracle": A, "scorers": [scorer("oracle", 0.5)]},
+            {"oracle": AB, "scorers": [scorer("oracle", 0.5)]},
+            "oracle.must_include",
+        ),
+        ({"owner": "a"}, {}, "owner"),
+        ({}, {"scorers": [scorer("oracle", 7)]}, "scorers.oracle.threshold"),
+        ({}, {"budgets": "none"}, "budgets"),
+    ],
+)
+def test_in_doubt_it_is_weakened(before, after, path):
+    assert changes(before, after) == [("weakened", path)]
+
+
+@pytest.mark.parametrize("field", ["id", "interface", "task", "input", "owner", "version", "x-a"])
+def test_rewriting(field):
+    assert changes({field: "a"}, {field: "b"}) == [("rewritten", field)]
+
+
+def test_spelling_and_order_mean_nothing():
+    before = {"oracle": AB, "scorers": [scorer("oracle", 1), judge()], "conversation": "a.json"}
+    after = {
+        "$schema": "contract.schema.json",
+        "oracle": {"must_include": ["b", "a"], "call_order": "strict"},
+        "scorers": [judge(), scorer("oracle", 1.0)],
+        "conversation": "./a.json",
+    }
+    assert changes(before, after) == []
+
+
+@pytest.mark.parametrize("broken", [None, [], {}, {"scorers": [1, 1], "oracle": []}])
+def test_a_contract_that_became_invalid(broken):
+    assert "weakened" in {change.kind for change in compare_contracts(contract(), broken)}
+    assert compare_contracts(broken, contract())
+
+
+LETTERS = st.lists(st.sampled_from("abc"), max_size=3)
+THRESHOLDS = st.sampled_from([0.3, 0.5, 1])
+NAMES = ["oracle", "must_include", "must_call", "tool_call_f1", "tool_call_accuracy", "own"]
+EDITS = st.one_of(
+    st.tuples(st.sampled_from(["must_include", "must_not_include"]), LETTERS),
+    st.tuples(st.sampled_from(["must_call", "must_not_call", "tool_calls"]), LETTERS),
+    st.tuples(st.just("call_order"), st.sampled_from(["any", "strict"])),
+    st.tuples(st.sampled_from(NAMES), THRESHOLDS),
+)
+ANSWERS = [
+    live_answer(letters, calls=[(letter, {}) for letter in letters])
+    for letters in ("", "a", "b", "c", "aa", "ab", "ba", "ac", "bc", "abc", "cba")
+]
+
+
+def built(edits):
+    oracle = {name: value for name, value in edits if value not in (0.3, 0.5, 1)}
+    thresholds = {name: value for name, value in edits if value in (0.3, 0.5, 1)}
+    return contract(
+        oracle=oracle, scorers=[judge(), *(scorer(*pair) for pair in thresholds.items())]
+    )
+
+
+@settings(max_examples=400)
+@given(st.lists(EDITS, max_size=5), st.lists(EDITS, min_size=1, max_size=2))
+def test_unless_it_is_weakened_no_failing_answer_starts_to_pass(edits, more):
+    for before, after in ((built(edits), built(edits + more)), (built(edits + more), built(edits))):
+        if all(change.kind != "weakened" for change in compare_contracts(before, after)):
+            for answer in ANSWERS:
+                if score(Contract(before), answer).having("failed"):
+                    assert score(Contract(after), answer).having("failed")

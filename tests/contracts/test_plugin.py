@@ -1,0 +1,113 @@
+import json
+import subprocess
+import sys
+
+import pytest
+
+from tests.contracts.builders import contract, fake_token, judge
+
+GOOD = 'contract.check("refunded", latency_ms=20, cost_usd=0.01)'
+JUDGES = """
+@pytest.fixture
+def contract_judges():
+    return {"polite": lambda contract, answer, scorer: (0.3, "curt: " + answer.text)}
+"""
+
+
+@pytest.fixture
+def run(pytester, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+
+    def run(*options, body=GOOD, marker="", before="", contracts=None):
+        folder = pytester.mkdir("terms")
+        for name, fields in (contracts or {"a": {}}).items():
+            (folder / f"{name}.json").write_text(json.dumps(contract(id=name, **fields)))
+        test = f"@pytest.mark.contracts({marker})\ndef test_it(contract):\n    {body}"
+        pytester.makepyfile(f"import pytest\n{before}\n{test}")
+        return pytester.runpytest("-v", "-p", "fixturegate.testing.contract_plugin", *options)
+
+    return run
+
+
+THREE = {"a": {"label": "smoke"}, "b": {"interface": "safety"}, "c": {"label": "release"}}
+
+
+@pytest.mark.parametrize(
+    ("marker", "options", "selected"),
+    [
+        ("", [], "abc"),
+        ('"terms/b.json"', [], "b"),
+        ('"terms", interface="tool_selection"', [], "ac"),
+        ('label=["smoke", "release"]', ["--contract-label=release"], "c"),
+        ("", ["--contract-interface=safety"], "b"),
+    ],
+)
+def test_selection(run, marker, options, selected):
+    result = run(*options, marker=marker, contracts=THREE)
+    assert result.parseoutcomes()["passed"] == len(selected)
+    result.stdout.fnmatch_lines([f"*test_it?{name}? PASSED*" for name in selected])
+
+
+@pytest.mark.parametrize(
+    ("marker", "options"),
+    [
+        ('label="smok"', []),
+        ('"absent"', []),
+        ('lable="smoke"', []),
+        ("", ["--contract-label=smok"]),
+    ],
+)
+def test_selecting_nothing_is_an_error(run, marker, options):
+    result = run(*options, marker=marker)
+    assert result.ret in (pytest.ExitCode.INTERRUPTED, pytest.ExitCode.USAGE_ERROR)
+
+
+def test_an_invalid_contract_does_not_drop_out(run):
+    result = run(contracts={"a": {}, "b": {"budgets": None}})
+    result.assert_outcomes(passed=1, errors=1)
+    result.stdout.fnmatch_lines(["terms/b.json:*`budgets` is missing"])
+
+
+def test_a_failure_names_the_contract_and_what_failed(run):
+    result = run(body=GOOD.replace("20", "3500"))
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(
+        ["*`a`*`tool_selection`, owner returns-team*", "*budget `max_latency_ms` failed: 3500*"]
+    )
+
+
+def test_a_judge_is_called_and_its_reason_is_masked(run):
+    body = GOOD.replace('"refunded"', f'"refunded {fake_token()}"')
+    result = run(body=body, before=JUDGES, contracts={"a": {"scorers": [judge()]}})
+    result.stdout.fnmatch_lines(["*tier 3*`polite` failed: scored 0.3, threshold 0.8: curt*"])
+    assert fake_token() not in result.stdout.str()
+
+
+def test_a_judge_that_nobody_registered_fails_the_test(run):
+    result = run(contracts={"a": {"scorers": [judge()]}})
+    result.assert_outcomes(failed=1)
+    result.stdout.fnmatch_lines(["*`polite` not run*"])
+
+
+@pytest.mark.parametrize(
+    ("options", "body"),
+    [(["--contract-tier=2"], GOOD), ([], GOOD.replace(")", ', without=["polite"])'))],
+)
+def test_what_is_left_out_on_purpose_is_listed(run, options, body):
+    result = run(*options, body=body, contracts={"a": {"scorers": [judge()]}})
+    result.assert_outcomes(passed=1)
+    result.stdout.fnmatch_lines(["*contracts: not run*", "*test_it?a?: polite"])
+
+
+def test_a_run_that_does_not_use_the_plugin_loads_none_of_its_work(tmp_path):
+    (tmp_path / "test_other.py").write_text(
+        "import sys, pytest\n"
+        "@pytest.fixture\n"
+        "def contract(): return 7\n"
+        "def test_it(contract):\n"
+        "    assert contract == 7\n"
+        "    assert 'fixturegate.testing.contract_plugin' in sys.modules\n"
+        "    assert 'fixturegate.contracts' not in sys.modules\n"
+    )
+    done = subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True)
+    assert done.returncode == 0, done.stdout
