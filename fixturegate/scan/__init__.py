@@ -47,7 +47,7 @@ class Masker:
     def mask(self, data: T) -> T:
         """Copy a string, JSON value or named tuple, at any depth, with such values masked."""
         self._rewriter.learn_from(data)
-        masked: T = self._rewriter.value(data)
+        masked: T = self._rewriter.rewritten(data)
         return masked
 
     def _mask_for(self, hit: Hit, spelling: str) -> str:

@@ -45,12 +45,15 @@ def coding_of(data: bytes) -> str:
 
 
 def content_of(data: bytes) -> Content:
+    """Raises `InputError` for data that expands past the size limit."""
     for _ in range(3):
         if not (coding := coding_of(data)):
             break
         try:
             data = decompress(data, coding)
-        except InputError:
+        except InputError as error:
+            if error.rule == "input/too-large":
+                raise
             break
     is_media = re.match(_MEDIA, data) is not None
     if not is_media:

@@ -10,16 +10,24 @@ from functools import cache
 from .hits import Hit
 from .issuers import ISSUERS, MARKED
 from .placeholders import is_blanked, is_made_up, is_template, is_words
+from .surroundings import inside_blob
 from .triggers import DISTINCT_PREFIX, PREFIXES, places
 
 _COMMON_PASSWORDS = (
-    r"(?i)(?:my|the|new|old|db|user|secure|strong|super|top)?[-_]?(?:pass(?:w[o0]r?d)?|p@ssw[o0]rd"
+    r"(?i:(?:my|the|new|old|db|user|secure|strong|super|top)?[-_]?(?:pass(?:w[o0]r?d)?|p@ssw[o0]rd"
     "|pwd|secret|admin|root|guest|user(?:name)?|postgres|mysql|redis|mongo|string|text|required"
-    r"|optional|true|false|incorrect|unknown|missing|empty|hunter2|qwerty)[-_]?(?:1|123|1234)?!?"
+    r"|optional|true|false|incorrect|unknown|missing|empty|hunter2|qwerty)[-_]?(?:1|123|1234)?!?)"
+    # YAML's own marks, and the words of our format, which no mask may replace.
+    r"|!!?binary|\*id\d+|system|assistant|tools|turns|calls|results|output|model|error|params"
 )
 _TYPED = "TEST|FAKE|MOCK|DUMMY|test|fake|mock|dummy|your|YOUR"
+_TYPED_PASSWORD = r"(?i)(?:test|fake|dummy|mock|wrong|your)[a-z]*\d{0,6}!?"
+_KEY_OPENING = r"PRIVATE KEY(?: BLOCK)? ?-{4,5}|PuTTY-User-Key[^\0]{0,2000}?Private-Lines: \d+"
+# The lines of a key may be commented out, quoted, or strings in source code.
+_KEY_GAP = r"""[\s#>"',]*+"""
 _KEY_BODY = (
-    r"(?:[^\n]{0,80}:[^\n]{0,120}\n\s*+){0,4}+((?:[A-Za-z0-9+/=]{16,}+\s*+)++[A-Za-z0-9+/=]*+)"
+    rf"{_KEY_GAP}(?:[\w-]{{1,20}}: [^\n]{{0,120}}\n{_KEY_GAP}){{0,4}}+"
+    rf"((?:[A-Za-z0-9+/=]{{16,}}+{_KEY_GAP})++[A-Za-z0-9+/=]*+)"
 )
 
 
@@ -37,13 +45,6 @@ def _issuers_by_prefix() -> dict[str, list[tuple[str, str]]]:
     return table
 
 
-def _inside_blob(text: str, start: int) -> bool:
-    """Random data spells any short prefix sooner or later."""
-    before = text[max(0, start - 24) : start]
-    is_run = _pattern(r"[\w+/-]{24}").fullmatch(before) is not None
-    return is_run and len(_pattern("[a-z][A-Z]|[A-Z][A-Z0-9][a-z]").findall(before)) > 1
-
-
 def issued(text: str) -> Iterator[Hit]:
     reach = 0
     for start, _ in places("issuer", text):
@@ -53,7 +54,7 @@ def issued(text: str) -> Iterator[Hit]:
         # No key is longer, and the bound keeps a run full of prefixes linear.
         limit = start + 4096
         for prefix in [prefix for prefix in PREFIXES if text.startswith(prefix, start)]:
-            if len(prefix) < DISTINCT_PREFIX and _inside_blob(text, start):
+            if len(prefix) < DISTINCT_PREFIX and inside_blob(text, start):
                 continue
             if hit := _issued_at(text, start, limit, prefix):
                 reach = hit.end
@@ -86,24 +87,24 @@ def marked(text: str) -> Iterator[Hit]:
 
 
 def private_keys(text: str) -> Iterator[Hit]:
-    opening = r"(?:PRIVATE KEY(?: BLOCK)? ?-{4,5}|PuTTY-User-Key[^\0]{0,2000}?Private-Lines: \d+)"
     for start, _ in places("private-key", text):
-        if text[max(0, start - 24) : start].rpartition("--")[2].lstrip().startswith("END"):
+        if "-END " in text[max(0, start - 16) : start]:
             continue
-        match = _pattern(rf"{opening}\s*+{_KEY_BODY}").match(text, start)
-        if match and len(body := match[1].rstrip()) >= 40 and len(set(body)) > 16:
+        match = _pattern(f"(?:{_KEY_OPENING}){_KEY_BODY}").match(text, start)
+        body = match[1].rstrip(" \t\r\n#>\"',") if match else ""
+        if match and len(body) >= 40 and len(set(body)) > 16:
             yield Hit(match.start(1), match.start(1) + len(body), "secret/private-key", body)
 
 
 def web_tokens(text: str) -> Iterator[Hit]:
+    token = _pattern(r"([\w-]++)\.([\w-]*+)\.[\w-]{16,}+(?:\.[\w-]{16,}+){0,2}")
     for start, _ in places("jwt", text):
-        match = _pattern(r"([\w-]++)\.[\w-]*+\.[\w-]{16,}+(?:\.[\w-]{16,}+){0,2}").match(
-            text, start
-        )
-        if match and b'"alg"' in decoded_base64(match[1]) and not is_blanked(match[0][-43:]):
-            # The sample that every JWT tutorial shows.
-            if b'"1234567890"' not in decoded_base64(match[0].split(".")[1]):
-                yield Hit(*match.span(), "secret/jwt", match[0])
+        match = token.match(text, start)
+        if not match or b'"alg"' not in decoded_base64(match[1]) or is_blanked(match[0][-43:]):
+            continue
+        # That subject marks the sample that every JWT tutorial shows.
+        if b'"1234567890"' not in decoded_base64(match[2]):
+            yield Hit(*match.span(), "secret/jwt", match[0])
 
 
 def decoded_base64(text: str) -> bytes:
@@ -119,14 +120,20 @@ def in_urls(text: str) -> Iterator[Hit]:
             match = _pattern(r"[\w-]{20,}").match(text, end)
             if match and is_opaque(match[0]):
                 yield Hit(*match.span(), "secret/credential", match[0])
-            continue
-        shape = r"""://([^:]*+):([^\s/"<>]{1,256})@[\w\[]|-\S++ ['"]?([\w.@-]++):([^\s'"/]++)"""
-        if match := _pattern(shape).match(text, start):
-            group = 2 if match[2] else 4
-            if match[group] != match[group - 1] and is_password(match[group]):
-                is_curl = group == 4 and "curl" in text[max(0, start - 300) : start]
-                if group == 2 or is_curl:
-                    yield Hit(*match.span(group), "secret/url-password", match[group])
+        elif match := _login_at(text, start):
+            user, password = match.groups("")
+            if password != user and is_password(password):
+                yield Hit(*match.span(2), "secret/url-password", password)
+            elif is_opaque(user, 20) and "sentry" not in text[match.end() : match.end() + 60]:
+                yield Hit(*match.span(1), "secret/url-password", user)
+
+
+def _login_at(text: str, start: int) -> re.Match[str] | None:
+    if text[start] == ":":
+        return _pattern(r"""://([^\s/:@]*+)(?::([^\s/"<>]{0,256}))?@[\w\[]""").match(text, start)
+    if "curl" in text[max(0, start - 300) : start]:
+        return _pattern(r"""-\S++ ['"]?([\w.@-]++):([^\s'"/]*+)""").match(text, start)
+    return None
 
 
 def after_schemes(text: str) -> Iterator[Hit]:
@@ -150,7 +157,7 @@ def is_opaque(value: str, shortest: int = 16) -> bool:
     """Whether a value could be a key, given that it stands where one would."""
     if len(value) < shortest or not _pattern(r"[\w.~+/=:|%!*$#@^&-]+").fullmatch(value):
         return False
-    is_reference = _pattern(r"[a-z]+://|arn:|op:|\d{4}-\d\d-\d\d|(?:[A-Z]?[a-z]{1,19}|\d{1,15})$")
+    is_reference = _pattern(r"[a-z]+://|arn:|op:|\d{4}-\d\d-\d\d|(?:[A-Z]?[a-z]{1,23}|\d{1,15})$")
     return not (is_reference.match(value) or is_words(value) or is_made_up(value))
 
 
@@ -161,11 +168,6 @@ def is_password(value: str) -> bool:
     variable = _pattern(r"[A-Z]++(?:_[A-Z]++)++|(?:/[\w.-]++)++/?|[A-Za-z_]++(?:\.[A-Za-z_]++)++")
     if _pattern(_COMMON_PASSWORDS).fullmatch(value) or variable.fullmatch(value):
         return False
-    return not (is_made_up(value) if is_words(value) else is_template(value) or _is_typed(value))
-
-
-def _is_typed(value: str) -> bool:
-    return (
-        _pattern(r"(?i)(?:test|fake|dummy|mock|wrong|your)[a-z]*\d{0,6}!?$").match(value)
-        is not None
-    )
+    if is_words(value):
+        return not is_made_up(value)
+    return not is_template(value) and not _pattern(_TYPED_PASSWORD).fullmatch(value)

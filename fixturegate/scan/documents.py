@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from ..document import Document
+from ..errors import InputError
 from ..model import Json, Pointer
 from ..syntax import json_text
 from .finder import Extra, Finder
-from .hits import UNDECODABLE, Leak
+from .hits import UNDECODABLE, Leak, is_secret
 
 if TYPE_CHECKING:
     from ..read.exchange import Message
@@ -40,8 +42,7 @@ class Scan:
 
     def document(self, document: Document) -> None:
         if document.error or document.syntax == "text":
-            readable = document.text and "\0" not in document.text and "\ufffd" not in document.text
-            self.value(document.text if readable else document.data)
+            self.value(document.data)
             return
         rest = document.value
         if document.recording:
@@ -82,16 +83,12 @@ class Scan:
             ]
 
     def leaks(self) -> list[Leak]:
-        found = self._leaks
-        if self._kingfisher:
-            from .kingfisher import further_leaks
+        if not self._kingfisher:
+            return self._leaks
+        from .kingfisher import further_leaks
 
-            texts = [*map(_spelt, self._searched), *self._finder.decoded]
-            found = found + further_leaks(texts, found)
-        if self._finder.gave_up:
-            cause = "it is encoded too many times over, or expands too far"
-            found = [*found, Leak(UNDECODABLE, cause, ())]
-        return found
+        texts = [*map(_spelt, self._searched), *self._finder.decoded]
+        return self._leaks + further_leaks(texts, self._leaks)
 
 
 def _spelt(value: Json) -> str:
@@ -136,8 +133,9 @@ def _why_unreadable(message: Message) -> str:
         is_text = (
             re.search("json|text/|xml|urlencoded", content_type) and "openxml" not in content_type
         )
-        if content_of(body).form != "binary" or not (message.problem or is_text):
-            return ""
+        with contextlib.suppress(InputError):
+            if not (message.problem or is_text) or content_of(body).form != "binary":
+                return ""
         return message.problem or "it is declared as text, but is neither text nor compressed"
     if isinstance(body, str) and body.startswith("\x1f"):
         return "it is gzip that was stored as text, which damaged it"
@@ -148,7 +146,7 @@ def first_of_each(leaks: list[Leak]) -> Iterator[Leak]:
     """Each value once. A request repeats the whole conversation before it."""
     seen = set()
     for leak in leaks:
-        identity = leak if leak.rule == UNDECODABLE else (leak.rule[:3], leak.value)
+        identity = is_secret(leak.rule), leak.pointer if leak.rule == UNDECODABLE else leak.value
         if identity not in seen:
             seen.add(identity)
             yield leak

@@ -10,6 +10,7 @@ import re2
 
 from .hits import Hit, is_secret
 from .placeholders import digits_of
+from .surroundings import inside_blob
 
 _NUMBERS = ("pii/phone", "pii/card", "pii/iban", "pii/national-id")
 _LONG = 16
@@ -52,13 +53,10 @@ class Echoes:
         self._waiting: list[tuple[str, str]] = []
         self._batches: list[_Batch] = []
 
-    def add(self, rule: str, value: str) -> bool:
-        """Whether the value is new."""
-        if value in self._known:
-            return False
-        self._known.add(value)
-        self._waiting += [(rule, pattern) for pattern in _spellings(rule, _valid(value))]
-        return True
+    def add(self, rule: str, value: str) -> None:
+        if value not in self._known:
+            self._known.add(value)
+            self._waiting += [(rule, pattern) for pattern in _spellings(rule, _valid(value))]
 
     def _compiled(self) -> list[_Batch]:
         if self._waiting:
@@ -96,7 +94,9 @@ class _Batch:
             return
         for match in self.anywhere.finditer(valid):
             start, end = match.span()
-            if end - start >= _LONG or not (_joins(text, start) or _joins(text, end)):
+            if end - start >= _LONG or not (
+                _joins(text, start) or _joins(text, end) or inside_blob(text, start)
+            ):
                 rule = self._order[max(self._which.Match(match[0]))]
                 yield Hit(start, end, rule, text[start:end])
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -14,7 +15,7 @@ from ..model import Json, JsonObject, Pointer
 from ..syntax import json_text
 from . import streams, triggers
 from .escapes import Unescaped, without_simple_escapes
-from .hits import Hit, Leak, is_secret, without_overlaps
+from .hits import UNDECODABLE, Hit, Leak, is_secret, without_overlaps
 from .labels import judge
 from .members import item_kinds, member_kinds
 
@@ -64,6 +65,10 @@ def _matcher(trigger: str) -> Matcher:
     return matcher
 
 
+def _without_spans(leaks: Iterable[Leak]) -> list[Hit]:
+    return [Hit(0, 0, leak.rule, leak.value) for leak in leaks]
+
+
 class Finder:
     """One scan. It keeps every text that it decoded, and searches a repeated one only once."""
 
@@ -73,8 +78,6 @@ class Finder:
         self._layer = 0
         self._budget = 4 * MAX_BYTES
         self.decoded: list[str] = []
-        self.gave_up = False
-        """Whether something was encoded too deeply, or expands too far, to be searched."""
 
     def in_text(self, text: str) -> list[Hit]:
         """Whatever a text holds, however it is encoded, in order."""
@@ -113,9 +116,10 @@ class Finder:
         return hits + [hit for name in _MATCHERS if name in fired for hit in _matcher(name)(text)]
 
     def _deeper(self, text: str, search: Callable[[str], list[Hit]] | None = None) -> list[Hit]:
-        if self._layer >= MAX_LAYERS or self._budget < 0:
-            self.gave_up = True
-            return self._match(text, triggers.fired(text))
+        if self._layer >= MAX_LAYERS:
+            return [
+                Hit(0, len(text), UNDECODABLE, f"it is encoded more than {MAX_LAYERS} times over")
+            ]
         self.decoded.append(text)
         self._layer += 1
         try:
@@ -128,7 +132,7 @@ class Finder:
         if "form" not in fired:
             return []
         hits = []
-        for field in re.finditer(r"""(?<![\w%.\[\]-])[\w%.\[\]-]++=[^\s&"'=]++""", text):
+        for field in re.finditer(r"""(?<![\w%.\[\]-])[\w%.\[\]-]++=[^\s&"']++""", text):
             if "+" in field[0]:
                 for hit in self._deeper(field[0].replace("+", " ")):
                     start = field.start()
@@ -143,28 +147,28 @@ class Finder:
         from .blobs import content_of
 
         if self._budget < 0:
-            self.gave_up = True
-            return []
-        content = content_of(data)
+            return [Hit(0, 0, UNDECODABLE, "the file's compressed parts expand too far")]
+        try:
+            content = content_of(data)
+        except InputError as error:
+            self._budget -= MAX_BYTES
+            return [Hit(0, 0, UNDECODABLE, error.message)]
         self._budget -= content.size
         hits = self._deeper(content.text, self._in_string)
         return [hit for hit in hits if content.form != "media" or is_secret(hit.rule)]
 
     def _in_string(self, text: str, key: str = "") -> list[Hit]:
         """A string may be JSON or a stream, whose structure says more than its text."""
-        if text.lstrip()[:2].startswith(("{", "[")):
-            try:
+        if "{" not in text and "[" not in text:
+            return self.under_key(text, key)
+        if text.lstrip().startswith(("{", "[")):
+            with contextlib.suppress(InputError, RecursionError):
                 value = json_text.loads(text)
-            except InputError:
-                pass
-            else:
-                if text.count('":') <= json_text.dumps(value).count(b'":'):  # No key is shadowed.
-                    return self._without_spans(self.in_value(value))
-                return self._without_spans(self.in_value(value)) + self.in_text(text)
-        if "{" in text and "stream" in triggers.fired(text):
-            events = streams.events_in(text)
-            if len(events) > 1:
-                return self._without_spans(self.in_stream(events, (), self.in_text(text)))
+                hits = _without_spans(self.in_value(value))
+                is_whole = text.count('":') <= json_text.dumps(value).count(b'":')
+                return hits if is_whole else hits + self.in_text(text)  # A key stands twice.
+        if "stream" in triggers.fired(text) and len(events := streams.events_in(text)) > 1:
+            return _without_spans(self.in_stream(events, (), self.in_text(text)))
         return self.under_key(text, key)
 
     def under_key(self, text: str, key: str) -> list[Hit]:
@@ -174,10 +178,6 @@ class Finder:
             return hits
         in_context = self.in_text(f"{key}: {text[: hits[0].end + 2]}")
         return hits if any(hit.value == hits[0].value for hit in in_context) else hits[1:]
-
-    @staticmethod
-    def _without_spans(leaks: Iterable[Leak]) -> list[Hit]:
-        return [Hit(0, 0, leak.rule, leak.value) for leak in leaks]
 
     def in_stream(
         self, events: list[Json], pointer: Pointer, more: Sequence[Hit] = ()

@@ -40,12 +40,13 @@ def is_secret(rule: str) -> bool:
 
 
 def without_overlaps(hits: list[Hit]) -> list[Hit]:
-    """In order, less those inside another. Of two with one span, the first given stays."""
+    """In order, less those that are part of another. Of two with one span, the first given stays."""
     kept: list[Hit] = []
     reach = 0
     for hit in sorted(hits, key=lambda hit: (hit.start, -hit.end)):
         shares_blob = hit.in_blob and kept and kept[-1].in_blob and kept[-1].start == hit.start
-        if hit.end > reach or shares_blob:
+        in_secret = hit.start < reach and is_secret(kept[-1].rule) and not is_secret(hit.rule)
+        if shares_blob or (hit.end > reach and not in_secret):
             kept.append(hit)
             reach = max(reach, hit.end)
     return kept

@@ -49,7 +49,11 @@ def member_kinds(value: JsonObject, key: str, kind: str) -> dict[str, str]:
 
 def _kind_of_bare_name(owner: JsonObject, name: Json, kind: str) -> str:
     if isinstance(name, dict | list):
-        return "name" if kind in ("person", "owner") or "given" in str(name) else ""
+        return (
+            "name"
+            if kind in ("person", "owner") or re.search("'(?:given|family|first)'", str(name))
+            else ""
+        )
     if kind == "person" and "email" in owner:
         return "name"
     is_somebody = not _PERSONAL_SIBLINGS.isdisjoint(map(words_of, owner))

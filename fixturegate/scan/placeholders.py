@@ -23,7 +23,7 @@ _CAMEL_WORDS = r"[A-Z]?[a-z]{2,14}+(?:[A-Z][a-z]{2,14}+)++\d{0,4}"
 
 def is_blanked(value: str) -> bool:
     """Scrubbed, or filled with a character or two."""
-    return len(set(value[-20:])) <= 2 or re.search(_BLANKED, value) is not None
+    return (len(value) > 3 and len(set(value[-20:])) <= 2) or re.search(_BLANKED, value) is not None
 
 
 def is_template(value: str) -> bool:

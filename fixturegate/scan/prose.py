@@ -15,7 +15,7 @@ from .triggers import places
 # What may stand between a label and its value, from the most explicit to a bare space.
 _LINK = (
     r"""[\]*"'`]*+(?:\s*+(?::=|=>|[:=])|>|(?<=["'])\s*+,\s*+(?:["']?value["']?\s*+[:=])?"""
-    r"""|(?P<loose> ++(?:is|was)\b:?|(?=[ #])))[\s*#]{0,64}+"""
+    r"""|(?P<loose> ++(?:is|was)\b:?|(?=[ #])(?!#\d+›)))[\s*#]{0,64}+"""
     r"""(?:- |\[\s*+|SecretStr\()?(?:[bru]?(?P<quote>["'`]))?"""
 )
 _BARE = {
@@ -94,7 +94,7 @@ def bare_names(text: str) -> Iterator[Hit]:
     """`my name is …`, and a `name` just inside something that is a person."""
     for start, end in places("name", text):
         if text.endswith(" is ", 0, end):
-            kind, begin = "name", end
+            kind, begin = "person", end
         else:
             opening = re.compile(r"""(\w++)["']?\s*+[:=]?\s*+(?:[({>]|\n)[^(){}]*+\Z""")
             owner = opening.search(text, max(0, start - 120), start)

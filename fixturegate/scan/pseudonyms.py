@@ -57,7 +57,7 @@ class Pseudonymiser:
                 self._firsts.setdefault((leak.rule, _identity(leak.rule, leak.value)), leak.value)
 
     def rewritten(self) -> Json:
-        new = self._rewriter.value(self._value)
+        new = self._rewriter.rewritten(self._value)
         for leak in self._accountable:
             _restore(new, self._value, leak)
         if (
@@ -71,7 +71,7 @@ class Pseudonymiser:
         return new
 
     def text(self, text: str) -> str:
-        return self._rewriter.text(text)
+        return str(self._rewriter.rewritten(text))
 
     def _replacement(self, hit: Hit, spelling: str) -> str:
         new = self.pairs[spelling] = self._spelt_like(hit, spelling)

@@ -31,12 +31,11 @@ class Rewriter:
         self._replacement = replacement
         self._applies = applies
         self._echoes = Echoes()
-        self._finder = Finder([*patterns, self._echoes])
 
     def learn(self, leaks: Iterable[Leak]) -> None:
-        wanted = (leak for leak in leaks if leak.rule != UNDECODABLE and self._applies(leak.rule))
-        if sum(self._echoes.add(leak.rule, leak.value) for leak in wanted):
-            self._finder = Finder([*self._patterns, self._echoes])
+        for leak in leaks:
+            if leak.rule != UNDECODABLE and self._applies(leak.rule):
+                self._echoes.add(leak.rule, leak.value)
 
     def learn_from(self, data: Json) -> None:
         """Learn what only structure shows, such as a name under a key that says so."""
@@ -48,45 +47,47 @@ class Rewriter:
         elif isinstance(data, dict | list) or (isinstance(data, str) and "{" in data):
             self.learn(Finder(self._patterns).in_value(data))
 
-    def value(self, data: Json, key: str = "") -> Json:
+    def rewritten(self, data: Json) -> Json:
+        return self._value(data, "", Finder([*self._patterns, self._echoes]))
+
+    def _value(self, data: Json, key: str, finder: Finder) -> Json:
         if isinstance(data, str):
-            return self.text(data, key)
+            return self._text(data, key, finder)
         if isinstance(data, dict):
-            return {self.value(name): self.value(inner, str(name)) for name, inner in data.items()}
+            return {
+                self._value(name, "", finder): self._value(inner, str(name), finder)
+                for name, inner in data.items()
+            }
         if isinstance(data, list):
-            return [self.value(item, key) for item in data]
+            return [self._value(item, key, finder) for item in data]
         if isinstance(data, tuple):
-            return self._record(data)
+            return self._record(data, finder)
         if type(data) is int and abs(data) >= 10_000:
-            digits = self.text(str(data), key)
+            digits = self._text(str(data), key, finder)
             return int(digits) if re.fullmatch(r"-?[1-9]\d*", digits) else digits
+        if isinstance(data, bytes):
+            return self._text(data.decode("latin-1"), key, finder).encode("latin-1", "replace")
         return data
 
-    def _record(self, record: Json) -> Json:
+    def _record(self, record: Json, finder: Finder) -> Json:
         if not hasattr(record, "_fields"):
-            return tuple(self.value(item) for item in record)
+            return tuple(self._value(item, "", finder) for item in record)
         return record._make(
-            item if _is_own(name, item) else self.value(item)
+            item if _is_own(name, item) else self._value(item, "", finder)
             for name, item in zip(record._fields, record, strict=True)
         )
 
-    def text(self, text: str, key: str = "") -> str:
-        hits = [hit for hit in self._finder.under_key(text, key) if self._applies(hit.rule)]
+    def _text(self, text: str, key: str, finder: Finder) -> str:
+        hits = finder.under_key(text, key)
         if not hits:
             return text
-        masks = {place for match in re.finditer(MASK, text) for place in range(*match.span())}
+        masked = {place for match in re.finditer(MASK, text) for place in range(*match.span())}
         pieces, reach = [], 0
         for hit in hits:
-            is_in_mask = (
-                hit.start in masks
-                and hit.end - 1 in masks
-                and "›" not in text[hit.start : hit.end - 1]
-            )
-            if hit.end > reach and not is_in_mask:
-                pieces += [
-                    text[reach : hit.start],
-                    self._replacement(hit, text[hit.start : hit.end]),
-                ]
+            is_mask = masked and masked.issuperset(range(hit.start, hit.end))
+            if hit.end > reach and self._applies(hit.rule) and not is_mask:
+                pieces.append(text[reach : hit.start])
+                pieces.append(self._replacement(hit, text[hit.start : hit.end]))
                 reach = hit.end
         return "".join(pieces) + text[reach:]
 

@@ -27,3 +27,10 @@ def stands_alone(text: str, start: int, end: int, joiners: str = ".-") -> bool:
 def is_reference_number(text: str, start: int) -> bool:
     """Introduced as an order number, an id or the like, or a part of a URL's path or a name."""
     return follows(text, start, rf"{_REFERENCE}|[A-Za-z0-9][/_-]")
+
+
+def inside_blob(text: str, start: int) -> bool:
+    """Random data spells any short word or prefix sooner or later."""
+    before = text[max(0, start - 24) : start]
+    is_run = re.fullmatch(r"[A-Za-z0-9_+/-]{24}", before) is not None
+    return is_run and len(re.findall("[a-z][A-Z]|[A-Z][A-Z0-9][a-z]", before)) > 1

@@ -52,7 +52,7 @@ TRIGGERS = {
     "marked": "|".join(entry[2] for entry in MARKED),
     "private-key": "PRIVATE KEY|PuTTY-User-Key",
     "jwt": r"eyJ[\w-]*\.",
-    "url": r"://[^\s/@:]*:[^\s/]*@|[?&]key=|(?:-u|--user) \S+:",
+    "url": r"://[^\s/@]*(?::[^\s/]*|\w{8})@|[?&]key=|(?:-u|--user) \S+:",
     "scheme": r"(?i:bearer|basic) +[\w.~+/-]{8}",
     "label": _label(),
     "owner": rf"(?i:(?:{OWNER})s?{_GAP}(?:info|details|data|record)?)\d?(?:{_ASSIGN}|\()",
@@ -81,7 +81,7 @@ TRIGGERS = {
         r"\\[ux][0-9A-Fa-f]{2}|\\[\r\n/_@.*-]|%[0-9A-Fa-f]{2}|&(?:#x?[0-9A-Fa-f]+|[a-z]+);|=(?:3D|40|20|\r?\n)"
         r"|\xc2[\xa0\xad]|\xe2\x80[\x89\x8b-\x8d\x90\x91\xaf]"
     ),
-    "form": r"\w=[\w%.,~-]+\+",
+    "form": r"\w=[\w%.,~=()@:-]+\+",
     "stream": r"""data: ?\{|(?i:delta|chunk|candidates|"done)[a-z_]*["']?\s*:""",
 }
 _NAMES = list(TRIGGERS)

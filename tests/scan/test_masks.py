@@ -1,0 +1,119 @@
+import json
+from typing import NamedTuple
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fixturegate.document import Document
+from fixturegate.findings import Finding
+from fixturegate.scan import Masker, secrets_in, triggers
+from fixturegate.scan.finder import Finder
+from fixturegate.settings import Settings
+from fixturegate.syntax import json_text
+from tests.scan.fakes import Fakes, b64
+from tests.scan.places import PLACES, talk
+
+fake = Fakes(3)
+
+
+def masker_for(*files):
+    masker = Masker(Settings())
+    for path, content in files:
+        masker.learn(Document(path, content if isinstance(content, bytes) else content.encode()))
+    return masker
+
+
+def test_one_value_has_one_mask_and_others_have_others():
+    first, second = fake.email(), fake.email()
+    masker = masker_for()
+    assert masker.mask(f"{first}, {second}") == "‹email#1›, ‹email#2›"
+    assert masker.mask({second: [first.replace("@", "%40")]}) == {"‹email#2›": ["‹email#1›"]}
+
+
+def test_a_learned_value_is_masked_wherever_it_is_echoed():
+    given, family, password = fake.word(), fake.word(), fake.fill("{a10}")
+    record = {"full_name": f"{given} {family}", "password": password, "phone": "07911 284756"}
+    masker = masker_for(talk(record))
+    echoes = [f"Dear Ms {family},", family.upper(), f"{given}.{family}".lower(), f"try {password}"]
+    echoes += [b64(f"a letter for {family} and nobody else"), 7911284756, "0791-128-4756"]
+    for echo, masked in zip(echoes, masker.mask(echoes), strict=True):
+        assert "‹" in masked, echo
+    assert masker.mask(f"{family}ville") == f"{family}ville"
+
+
+def test_structure_alone_is_enough():
+    name = fake.name()
+    assert masker_for().mask({"customer": {"name": name}}) == {"customer": {"name": "‹name#1›"}}
+    assert name not in masker_for().mask(json.dumps({"patients": [{"name": name}]}))
+
+
+def test_our_own_fields_and_number_spellings_are_kept():
+    class Row(NamedTuple):
+        line: int
+        before: object
+
+    masker = masker_for(talk({"password": "warning", "ssn": "412771830"}))
+    finding = Finding(
+        "a.json", 1, 1, "secret/password", "warning", "a warning", "", "412771830abcdef0"
+    )
+    assert masker.mask(finding) == finding._replace(message="a ‹password#1›")
+    assert masker.mask(Row(412771830, 412771830)) == Row(412771830, "‹national-id#1›")
+    assert json_text.dumps(masker.mask(json_text.loads("[1.10]"))) == b"[1.10]"
+
+
+@pytest.mark.parametrize("place", PLACES)
+def test_masked_data_has_nothing_left_to_find(place):
+    fakes = Fakes(place)
+    for _, key, text, part in fakes.secrets() + fakes.personal():
+        path, content = PLACES[place](key, text)
+        document = Document(path, content if isinstance(content, bytes) else content.encode())
+        masker = masker_for((path, content))
+        recording = document.recording
+        shown = recording.conversations if recording else document.value or document.text
+        masked = masker.mask(shown)
+        assert part not in json.dumps(masked, ensure_ascii=False)
+        assert masker.mask(masked) == masked
+        if place != "stream in a result":
+            assert Finder().in_value(masked) == []
+
+
+def test_secrets_in_gives_rules_and_pointers():
+    value = {"turns": [{"text": f"{fake.key('groq')} {fake.email()}"}]}
+    assert secrets_in(value, Settings()) == [("secret/groq", ("turns", 0, "text"))]
+
+
+ROWS = fake.secrets() + fake.personal() + fake.personal()
+WORDS = [row[1] for row in ROWS] + ["name", "customer", "value", "Name", "text", "delta", "email"]
+GLUE = st.sampled_from([" ", "\n", "\t", ": ", "=", '"', "'", "\\", "\\n", '\\"', "é", "%20", ""])
+PIECE = st.sampled_from([row[2] for row in ROWS] + WORDS) | GLUE
+TEXT = st.lists(PIECE, min_size=1, max_size=4).map("".join)
+VALUE = st.recursive(
+    TEXT,
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(WORDS), inner, max_size=2)
+        | inner.map(json.dumps)
+        | inner.map(lambda value: b64(json.dumps(value)))
+    ),
+    max_leaves=3,
+)
+
+
+@given(st.lists(VALUE, min_size=10, max_size=20))
+def test_the_prefilter_loses_nothing(values):
+    quick = [Finder().in_value(value) for value in values]
+    passes = [triggers.may_leak(json_text.dumps(value, indent=True)) for value in values]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(triggers, "may_leak", lambda *_, **__: True)
+        patch.setattr(triggers, "fired", lambda text: list(triggers.TRIGGERS))
+        full = [Finder().in_value(value) for value in values]
+    assert quick == full
+    assert all(passed for passed, leaks in zip(passes, full, strict=True) if leaks)
+
+
+@given(st.text() | TEXT)
+def test_any_text_can_be_masked_and_twice_is_once(text):
+    masker = masker_for()
+    masked = masker.mask(text + "\ud800")
+    assert masker.mask(masked) == masked
