@@ -33,7 +33,7 @@ def run(options: argparse.Namespace) -> int:
     contracts, refused = load(workspace, documents)
     leaked = [finding for document in documents for finding in leaks.check(document, workspace)]
     for finding in publishable(leaked, workspace):
-        if finding.severity == "error":
+        if finding.severity == "error" or finding.rule.startswith("secret/"):
             refused.setdefault(finding.path, []).append(finding)
     for path, findings in refused.items():
         shown = [finding._replace(path=workspace.shown(finding.path)) for finding in findings]

@@ -3,12 +3,17 @@
 from __future__ import annotations
 
 import posixpath
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 from ..document import Document
+from ..errors import InputError
 from ..model import Json
 from ..project import Project
 from ..recognise import own_kind
+
+_FEW = 50
+_PLAIN = frozenset("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789._-")
+_ESCAPES = (b"\\u", b"\\U", b"\\x", b"\\\n", b"\\\r")
 
 
 def linked_path(contract_path: str, value: Json) -> str | None:
@@ -22,8 +27,35 @@ def linked_path(contract_path: str, value: Json) -> str | None:
     return posixpath.normpath(posixpath.join(posixpath.dirname(contract_path), link))
 
 
-def contract_documents(project: Project) -> Iterator[Document]:
-    """The tree's contracts, found without parsing its other files."""
-    for document in project.documents_mentioning("scorers"):
+def possible_contracts(project: Project, names: Collection[str] = ()) -> Iterator[Document]:
+    """The tracked files that may be contracts, broken ones too. No other file is parsed.
+
+    Given `names`, such as ids and file names, those that cannot hold any may be left out.
+    """
+    narrowing = _narrowing(names)
+    for path in project.tree.paths():
+        if project.may_be_ours(path) and not project.settings.excludes(path):
+            try:
+                data = project.tree.read(path) or b""
+            except InputError:
+                continue
+            # Without its zeros, UTF-16 can be searched for ASCII too.
+            searched = data.replace(b"\0", b"") if b"\0" in data[:8] else data
+            if any(needle in searched for needle in narrowing) and (
+                b"scorers" in searched or b"oracle" in searched
+            ):
+                yield Document(path, data, project.settings.forced_kind(path))
+
+
+def _narrowing(names: Collection[str]) -> list[bytes]:
+    """A file that has one of the names has one of these, however it spells the name."""
+    is_plain = all(_PLAIN.issuperset(name) for name in names)
+    if not names or len(names) > _FEW or not is_plain:
+        return [b""]
+    return [*(name.encode() for name in names), *_ESCAPES]
+
+
+def contract_documents(project: Project, names: Collection[str] = ()) -> Iterator[Document]:
+    for document in possible_contracts(project, names):
         if not document.error and (document.forced_kind or own_kind(document.value)) == "contract":
             yield document

@@ -96,13 +96,14 @@ class _Comparison:
         old_keys, new_keys = list(map(value_key, old)), list(map(value_key, new))
         # Where a share is enough, one more easy entry lets a hard one fail, and repeats count.
         by_share = self._threshold(self._new, at) < 1
-        added = "weakened" if by_share and old else self._tightened
         kept = set(old_keys) & set(new_keys)
         changes = [
             _change("weakened", at, entry, _ABSENT)
             for entry, key in zip(old, old_keys, strict=True)
             if key not in kept
         ]
+        # What takes the place of a removed entry is a part of that weakening.
+        added = "weakened" if changes or (by_share and old) else self._tightened
         changes += [
             _change(added, at, _ABSENT, entry)
             for entry, key in zip(new, new_keys, strict=True)

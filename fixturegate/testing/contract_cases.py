@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pytest
 
 from ..contracts.contract import Contract
+from ..contracts.links import possible_contracts
 from ..contracts.live import live_answer
 from ..contracts.loading import Loaded, documents_at, load, refusal
 from ..contracts.scoring import Judge, Scorecard, score
@@ -92,7 +93,7 @@ class _TreeWithNewFiles(WorkingTree):
 
 def _documents(project: Project, tree: WorkingTree, places: Sequence[str]) -> Iterable[Document]:
     if not places:
-        return project.documents_mentioning("scorers", "oracle")
+        return possible_contracts(project)
     paths = []
     for place in places:
         if not os.path.exists(place):

@@ -72,6 +72,11 @@ def test_in_doubt_it_is_weakened(before, after, path):
     assert changes(before, after) == [("weakened", path)]
 
 
+def test_a_replaced_entry_is_not_half_a_tightening():
+    replaced = changes({"oracle": A}, {"oracle": {"must_include": ["b"]}})
+    assert replaced == [("weakened", "oracle.must_include")] * 2
+
+
 @pytest.mark.parametrize("field", ["id", "interface", "task", "input", "owner", "version", "x-a"])
 def test_rewriting(field):
     assert changes({field: "a"}, {field: "b"}) == [("rewritten", field)]

@@ -149,3 +149,21 @@ def test_model_traffic_that_cannot_be_read_is_reported_as_not_run(repo, url, rul
     repo.write("tape.yaml", yaml.safe_dump(tape))
     write_contract(repo, conversation="tape.yaml")
     assert [finding["rule"] for finding in findings(repo, ".")] == rules
+
+
+@pytest.mark.parametrize(
+    ("name", "spelling", "encoding"),
+    [
+        ("refund.json", "\\u0072efund.json", "utf-8"),
+        ("refund.json", "refund.json", "utf-16"),
+        ("café.json", "caf\\u00e9.json", "utf-8"),
+        ("café.json", "café.json", "utf-16"),
+        ("a/refund.json", "a\\\\refund.json", "utf-8"),
+    ],
+)
+def test_a_link_is_found_however_it_is_spelt(repo, name, spelling, encoding):
+    repo.write(name, conversation(turns=refund_turns(answer="No.")))
+    text = json.dumps(contract(conversation="LINK")).replace("LINK", spelling)
+    repo.write("terms.json", text.encode(encoding))
+    repo.commit()
+    assert [finding["rule"] for finding in findings(repo, name)] == ["contract/failed"]

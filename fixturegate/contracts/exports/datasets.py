@@ -5,7 +5,6 @@ from __future__ import annotations
 import uuid
 from collections.abc import Iterator
 
-from ...model import JsonObject
 from ..contract import Contract
 from . import Export, Gap, json_lines
 
@@ -14,10 +13,6 @@ _USAGE = (
     "{0} has no place for thresholds, budgets or tiers. Score dataset.jsonl with "
     "`fixturegate.contracts.adapters.{1}()`, which enforces them."
 )
-
-
-def _terms(contract: Contract) -> JsonObject:
-    return {name: value for name, value in contract.data.items() if name != "$schema"}
 
 
 def _gaps(contracts: list[Contract]) -> Iterator[Gap]:
@@ -36,7 +31,7 @@ def braintrust(contracts: list[Contract]) -> Export:
         {
             "id": contract.id,
             "input": contract.input,
-            "expected": _terms(contract),
+            "expected": contract.data,
             "metadata": contract.summary,
             "tags": list(dict.fromkeys(filter(None, (contract.interface, contract.label)))),
         }
@@ -51,7 +46,7 @@ def langsmith(contracts: list[Contract]) -> Export:
         {
             "id": str(uuid.uuid5(_EXAMPLE_IDS, ascii(contract.id))),
             "inputs": {"input": contract.input},
-            "outputs": _terms(contract),
+            "outputs": contract.data,
             "metadata": contract.summary,
             **({"split": contract.label} if contract.label else {}),
         }

@@ -11,7 +11,7 @@ from . import Export, Gap, as_text, json_lines
 FILES = ("phrases.jsonl", "exact.jsonl", "tool_calls.jsonl", "judged.jsonl")
 _USAGE = (
     "Load each file with `EvaluationDataset.from_jsonl`. Ragas gives scores, with no tiers or "
-    "thresholds, and drops the fields that name each line's `contract`, `metric` and `threshold`."
+    "thresholds: read each line's `contract`, `metric` and `threshold` yourself."
 )
 Sample = tuple[str, JsonObject]
 """The file that it goes in, and its fields."""
