@@ -9,6 +9,7 @@ from ..model import Json
 from ..syntax import json_text
 from .exchange import Stream
 
+_OTHER_FIELDS = (":", "event:", "id:", "retry:")
 _PRELUDE, _CHECKSUM = 12, 4
 _FIXED_HEADER_SIZES = {0: 0, 1: 0, 2: 1, 3: 2, 4: 4, 5: 8, 8: 8, 9: 16}
 
@@ -48,12 +49,12 @@ def read_sse(text: str) -> Stream:
     for event in text.split("\n\n"):
         head, _, data = event.partition("data: ")
         # Nearly every event is one line of data, alone or after its name.
-        if "\n" in data or not data or (head and not _is_name(head)):
-            data = _data_of(event)
-        if data and data != "[DONE]":
-            if head and event.lstrip().startswith(("event: error", "event:error")):
-                errors.append(len(payloads))
-            payloads.append(data)
+        is_usual = data and "\n" not in data and (not head or _is_name(head))
+        for payload in (data,) if is_usual else _payloads(event):
+            if payload and payload != "[DONE]":
+                if head and event.lstrip().startswith(("event: error", "event:error")):
+                    errors.append(len(payloads))
+                payloads.append(payload)
     events = _parse_all(payloads)
     for index in errors:
         if not (isinstance(events[index], dict) and "error" in events[index]):
@@ -65,13 +66,12 @@ def _is_name(head: str) -> bool:
     return head.startswith("event:") and head.find("\n") == len(head) - 1
 
 
-def _data_of(event: str) -> str:
-    lines = [line for line in event.split("\n") if line.strip()]
-    return "\n".join(
-        line.removeprefix("data:").removeprefix(" ")
-        for line in lines
-        if not line.startswith((":", "event:", "id:", "retry:"))
-    )
+def _payloads(event: str) -> list[str]:
+    lines = [line for line in event.split("\n") if not line.startswith(_OTHER_FIELDS)]
+    data = [text for line in lines if (text := line.removeprefix("data:").strip())]
+    # Some servers and recorders lose the blank line between events.
+    are_events = all(text[0] + text[-1] == "{}" or text == "[DONE]" for text in data)
+    return data if are_events else ["\n".join(data)]
 
 
 def read_ndjson(text: str) -> Stream | None:

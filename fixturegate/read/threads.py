@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from typing import NamedTuple, cast
+from typing import cast
 
 from ..model import Conversation, JsonObject, Request
-from ..syntax.json_text import identity
-from .history import NOT_SENT_BACK, earlier_edits, read_echo, shared_start
+from ..syntax.json_text import dumps, identity
+from .history import earlier_edits, read_echo
 from .parts import Part
+from .points import Point, Points
 from .turns import Turns
 from .wire import Step
-
-_CANDIDATES = 4
-"""How many earlier replies that look alike are weighed, which keeps the work linear."""
 
 
 def _settings(step: Step) -> Request:
@@ -26,7 +23,7 @@ class _Thread:
     def __init__(self, step: Step):
         self.first = step
         self.turns = Turns()
-        self.points: list[_Point] = []
+        self.points: list[Point] = []
 
     def conversation(self) -> Conversation:
         settings = _settings(self.first)
@@ -38,8 +35,8 @@ class _Thread:
         """What this step's request changed."""
         before = self.points[-1].step if self.points else step
         request: Request = {}
-        if before is not step:
-            old, new = _settings(before), _settings(step)
+        old, new = _settings(before), _settings(step)
+        if before is not step and dumps(old) != dumps(new):
             for key in ("model", "tools", "params"):
                 if identity(old[key]) != identity(new[key]):
                     request[key] = new[key]
@@ -52,196 +49,67 @@ class _Thread:
         return request
 
 
-class _Point:
-    """A thread just after one reply."""
-
-    def __init__(self, thread: _Thread, step: Step, sent: list[Part], parent: _Point | None):
-        self.thread = thread
-        self.number = len(thread.points)
-        self.step = step
-        self.reply = step.reply.parts if step.reply else []
-        self.calls: dict[int, int] = {}
-        self._sent = sent
-        self._parent = parent
-
-    @property
-    def sent(self) -> list[Part]:
-        """The history that the model saw, with what the provider kept of it."""
-        pieces, point = [self._sent[len(self.step.prompt.system) :]], self._parent
-        if point is None:
-            return self._sent
-        while point:
-            said = [part for part in point.reply if part.kind not in NOT_SENT_BACK]
-            pieces += [said, point._sent[len(point.step.prompt.system) :]]
-            point = point._parent
-        return self.step.prompt.system + [part for piece in reversed(pieces) for part in piece]
-
-    @property
-    def replies_since(self) -> int:
-        return len(self.thread.points) - 1 - self.number
-
-    @property
-    def failed(self) -> bool:
-        return any(part.kind in ("error", "stop") for part in self.reply)
-
-
 class Threads:
     def __init__(self) -> None:
-        self._threads: list[_Thread] = []
-        self._points: dict[object, list[_Point]] = {}
-        """By a call's id, by the key of a part of the reply, and by the mark of the request."""
-        self._handles: dict[object, _Point] = {}
+        self._threads: dict[Point, _Thread] = {}
+        """By their first point."""
+        self._points = Points()
+        self._handles: dict[str, Point] = {}
         self._items: dict[str, list[Part]] = {}
 
     def conversations(self) -> list[Conversation]:
-        return [thread.conversation() for thread in self._threads]
+        return [thread.conversation() for thread in self._threads.values()]
 
     def add(self, step: Step) -> None:
         sent = step.prompt.system + step.sent
         if self._items:
             sent = [found for part in sent for found in self._resolved(part)]
         parent = self._handles.get(step.prompt.follows)
-        edits: list[JsonObject] = []
         if parent:
-            system = step.prompt.system
-            point, start = parent, len(system)
-            edits = earlier_edits(parent.step.prompt.system, system)
+            thread, edits, new = self._follow(parent, step, sent)
         elif step.prompt.follows:
-            point, start = None, 0
             edits = [{"continues": "a conversation that is not in this recording"}]
+            thread, new = _Thread(step), sent
         else:
-            point, start = self._continued(sent)
-            edits = earlier_edits(point.sent, sent[:start]) if point else []
-        new = sent[start:]
-        if point is None:
-            thread = _Thread(step)
-            self._threads.append(thread)
-        else:
-            thread = point.thread
-            if parent is None:
-                echo = read_echo(point.reply, new)
-                thread.turns.rename_calls({point.calls[n]: id for n, id in echo.ids.items()})
-                edits, new = edits + echo.edits, echo.new
-            if point.replies_since:
-                edits.insert(0, {"replies_undone": point.replies_since})
+            thread, edits, new = self._continue(step, sent)
         thread.turns.add(new)
-        after = _Point(thread, step, sent, parent)
-        after.calls = thread.turns.add_reply(after.reply, thread.changes(step, edits))
-        thread.points.append(after)
-        self._remember(after, sent)
+        point = Point(thread.points, step, sent, parent)
+        point.calls = thread.turns.add_reply(point.reply, thread.changes(step, edits))
+        thread.points.append(point)
+        self._threads[thread.points[0]] = thread
+        self._points.add(point, sent)
+        if step.reply:
+            self._items |= step.reply.items
+            self._handles |= {id: point for id in step.reply.handles if id and type(id) is str}
 
     def _resolved(self, part: Part) -> list[Part]:
         return self._items.get(part.id, [part]) if part.kind == "reference" else [part]
 
-    def _remember(self, point: _Point, sent: list[Part]) -> None:
-        marks: set[object] = {_mark(sent)}
-        for part in point.reply:
-            marks.update(_marks_of(part))
-        for mark in marks:
-            self._points.setdefault(mark, []).append(point)
-        if reply := point.step.reply:
-            self._items |= reply.items
-            self._handles |= {id: point for id in reply.handles if id and type(id) is str}
+    def _follow(self, parent: Point, step: Step, sent: list[Part]) -> _Continuation:
+        """The provider keeps the history; only the instructions are sent each time."""
+        thread, system = self._threads[parent.thread[0]], step.prompt.system
+        if (latest := parent.thread[-1]).is_repeated_by(parent, sent):
+            return thread, read_echo(latest.reply, []).edits, []
+        edits = _undone(parent) + earlier_edits(parent.step.prompt.system, system)
+        return thread, edits, sent[len(system) :]
 
-    def _continued(self, sent: list[Part]) -> tuple[_Point | None, int]:
-        """The reply that a request continues, and where in the request its echo would start."""
-        point, start = self._echoed(sent) if self._points else (None, 0)
+    def _continue(self, step: Step, sent: list[Part]) -> _Continuation:
+        point, start = self._points.continued_by(sent)
         if point is None:
-            same = self._points.get(_mark(sent))
-            if same and same[-1].failed and not same[-1].replies_since:
-                return same[-1], len(sent)
-            return None, 0
-        latest = point.thread.points[-1]
-        if latest is not point and len(before := latest.sent) > start:
-            # A retry, or a request that leaves out the last reply and perhaps its question.
-            shared = shared_start(before, sent)
-            if shared > start:
-                return latest, shared
-        return point, start
-
-    def _echoed(self, sent: list[Part]) -> tuple[_Point | None, int]:
-        """Go back through what the assistant said until it is a reply that was recorded."""
-        tried = 0
-        for number, (start, end) in enumerate(_assistant_runs(sent)):
-            marks = [mark for part in reversed(sent[start:end]) for mark in _marks_of(part)]
-            if number == 0:
-                marks.insert(0, _mark(sent[:start]))
-            found = {p: None for mark in marks for p in self._points.get(mark, [])[-_CANDIDATES:]}
-            fits = {
-                p: fit for p in list(found)[: 4 * _CANDIDATES] if (fit := _fit(p, sent, start, end))
-            }
-            if fits:
-                point = max(reversed(fits), key=fits.__getitem__)
-                return point, fits[point].start
-            tried += bool(found)
-            if tried == _CANDIDATES:
-                break
-        return None, 0
+            return _Thread(step), [], sent
+        thread = self._threads[point.thread[0]]
+        echo = read_echo(point.reply, sent[start:])
+        thread.turns.rename_calls({point.calls[index]: id for index, id in echo.ids.items()})
+        edits = _undone(point) + earlier_edits(point.sent, sent[:start]) + echo.edits
+        return thread, edits, echo.new
 
 
-def _assistant_runs(sent: list[Part]) -> Iterator[tuple[int, int]]:
-    """The start and end of each stretch in which the assistant speaks, the last first."""
-    end = len(sent)
-    for index in range(len(sent) - 1, -2, -1):
-        if index < 0 or sent[index].role != "assistant":
-            if index + 1 < end:
-                yield index + 1, end
-            end = index
+_Continuation = tuple[_Thread, list[JsonObject], list[Part]]
+"""The conversation, how the request edited its history, and what the request added to it."""
 
 
-def _mark(sent: list[Part]) -> int:
-    return hash(tuple([part.key for part in sent]))
-
-
-def _marks_of(part: Part) -> list[object]:
-    if part.kind == "call" and part.id:
-        return [part.id, part.key]
-    return [part.key] if part.kind in ("call", "text", "thinking", "media") else []
-
-
-class _Fit(NamedTuple):
-    """How well a stretch of a request fits as the echo of a reply, the strongest sign first."""
-
-    is_exact: bool
-    same_id: bool
-    is_latest: bool
-    extends_request: bool
-    start: int
-
-
-def _fit(point: _Point, sent: list[Part], start: int, end: int) -> _Fit | None:
-    before, run = point.sent, sent[start:end]
-    said = {(part.key, part.id) for part in point.reply}
-    same_id = any(part.id and (part.key, part.id) in said for part in run)
-    same_content = not {key for key, _ in said}.isdisjoint([part.key for part in run])
-    shared = shared_start(before, sent)
-    if extends := start <= shared == len(before) < end:
-        start = shared
-    else:
-        start = _first_call(point.reply, sent, start, end)
-        # Stock phrases and short ids recur by chance, so something else must be shared too.
-        asked = {part.key for part in before if part.role != "system"}
-        if not same_id and asked.isdisjoint([part.key for part in sent[:start]]):
-            return None
-    if not same_content and point.replies_since:
-        return None
-    return _Fit(extends and same_content, same_id, not point.replies_since, extends, start)
-
-
-def _first_call(reply: list[Part], sent: list[Part], start: int, end: int) -> int:
-    """Go back past results, for clients that send parallel calls one at a time."""
-    missing = sum(part.kind == "call" for part in reply)
-    missing -= sum(part.kind == "call" for part in sent[start:end])
-    made = {part.key for part in reply}
-    for index in range(start - 1, -1, -1):
-        part = sent[index]
-        if part.role == "tools" and missing > 0:
-            continue
-        if part.key not in made:
-            break
-        start = index
-        missing -= part.kind == "call"
-    return start
+def _undone(point: Point) -> list[JsonObject]:
+    return [{"replies_undone": point.replies_since}] if point.replies_since else []
 
 
 def conversation_of(dump: Step) -> Conversation:

@@ -6,6 +6,7 @@ A module has `name_of(value)`, which gives the recorder's name or None, and one 
 
 from __future__ import annotations
 
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 
@@ -36,6 +37,11 @@ CONTAINERS = {
 """Each module, with the keys of which the file's first object must have one to be shown to it."""
 
 
+@cache
+def _load(name: str) -> ModuleType:
+    return import_module(f".{name}", __name__)
+
+
 def find_container(value: Json) -> tuple[str, ModuleType] | None:
     first = value
     while type(first) is list and first:
@@ -44,7 +50,7 @@ def find_container(value: Json) -> tuple[str, ModuleType] | None:
         return None
     for module_name, keys in CONTAINERS.items():
         if not first.keys().isdisjoint(keys):
-            module = import_module(f".{module_name}", __name__)
+            module = _load(module_name)
             if name := module.name_of(value):
                 return name, module
     return None

@@ -7,6 +7,7 @@ from .. import parts
 from ..fields import as_list, rest
 from ..wire import CUT_OFF, Growing, Reply
 from . import chat
+from .chat_chunks import whole_calls
 
 NAME = "cohere"
 
@@ -43,6 +44,6 @@ def read_stream(events: list[JsonObject]) -> Reply:
             else:
                 message.add(key, as_list(piece) if key == "citations" else piece)
     whole = {"content": [item.whole() for item in content.values()]}
-    whole["tool_calls"] = chat.whole_calls(calls)
+    whole["tool_calls"] = whole_calls(calls)
     reply = read_response({"message": rest(message.whole(), ("role",)) | whole, **end})
     return Reply(reply.parts + (parts.error(end["error"]) if end.get("error") else []))

@@ -5,13 +5,15 @@ from __future__ import annotations
 from ...model import JsonObject
 from ...syntax.json_text import identity
 from .. import parts
+from ..fields import rest
 from ..parts import Part
 from ..wire import CUT_OFF, ROLES, Prompt, Reply, params_of, tool_of
-from . import chat
+from .chat_chunks import whole_calls
 
 NAME = "cohere-v1"
 
 _MAPPED = ("model", "preamble", "chat_history", "message", "tool_results", "tools")
+_CALL = ("type", "name", "parameters", "args")
 _EVENTS = ("stream-start", "text-generation", "stream-end")
 
 
@@ -48,7 +50,7 @@ def read_message(message: JsonObject) -> list[Part]:
     for answer in message.get("tool_results") or ():
         call = answer["call"]
         found += parts.result(answer["outputs"], _id_of(call), call["name"])
-        found += parts.options("tools", answer, ("call", "outputs"))
+        found += parts.options("tools", answer | rest(call, _CALL), ("call", "outputs"))
     return found + parts.options(role, message, ("role", "message", "tool_calls", "tool_results"))
 
 
@@ -62,8 +64,11 @@ def _arguments(call: JsonObject) -> JsonObject:
 
 
 def _calls(message: JsonObject) -> list[Part]:
-    made = message.get("tool_calls") or ()
-    return [part for c in made for part in parts.call(c["name"], _arguments(c), _id_of(c))]
+    found = []
+    for call in message.get("tool_calls") or ():
+        found += parts.call(call["name"], _arguments(call), _id_of(call))
+        found += parts.options("assistant", call, _CALL)
+    return found
 
 
 def read_response(body: JsonObject) -> Reply:
@@ -94,7 +99,7 @@ def read_stream(events: list[JsonObject]) -> Reply:
             streamed["citations"] += event["citations"]
         elif kind == "stream-end":
             end = {"finish_reason": event.get("finish_reason")} | (event.get("response") or {})
-    calls = [call["function"] for call in chat.whole_calls(deltas)]
+    calls = [call["function"] for call in whole_calls(deltas)]
     as_sent = [{"name": call["name"], "parameters": call.get("arguments")} for call in calls]
     streamed = {"text": "".join(pieces), "tool_calls": as_sent} | streamed
     reply = read_response(streamed | end)

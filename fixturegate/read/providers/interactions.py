@@ -106,6 +106,8 @@ def read_stream(events: list[JsonObject]) -> Reply:
             steps[event["index"]] = Growing(start | {"arguments": start.get("arguments") or None})
         elif happened == "delta":
             _grow(steps[event["index"]], event["delta"])
+    if events and not (body or steps):
+        raise ValueError
     whole = [rest(step.whole(), ()) for step in steps.values()]
     return read_response(body | {"status": status} | ({"steps": whole} if whole else {}))
 
