@@ -7,21 +7,28 @@ from functools import lru_cache
 
 from .model import Json, JsonObject, Pointer
 
-TIME_KEYS = frozenset(
-    """timestamp ts created createdat createtime creationtime creationtimestamp updatedat
-    updatetime recordedat generatedat fetchedat retrievedat requestedat receivedat processedat
-    executedat servertime latency latencyms latencyseconds durationms durationus durationns
-    elapsed elapsedms elapsedtime elapsedseconds took tookms responsetime responsetimems
-    executiontime executiontimems processingtime processingtimems processingms""".split()  # noqa: SIM905
-)
-"""Keys of times and durations that say when a program ran, even inside a tool's result."""
 
-_OWN_KEYS = TIME_KEYS | frozenset(
-    """id callid toolcallid tooluseid requestid responseid messageid traceid spanid runid
-    startedat finishedat completedat duration usage tokens tokencount tokenusage inputtokens
-    outputtokens prompttokens completiontokens totaltokens cachedtokens reasoningtokens
-    systemfingerprint servicetier headers signature thoughtsignature""".split()  # noqa: SIM905
-)
+def _names(text: str) -> frozenset[str]:
+    return frozenset(text.replace("_", "").split())
+
+
+# These two say when a program ran and for how long, even inside a tool's result.
+MOMENT_KEYS = _names("""
+    timestamp ts created created_at create_time creation_time creation_timestamp updated_at
+    update_time recorded_at generated_at fetched_at retrieved_at requested_at processed_at
+    executed_at server_time
+""")
+DURATION_KEYS = _names("""
+    latency latency_ms latency_seconds duration_ms duration_us duration_ns elapsed elapsed_ms
+    elapsed_time elapsed_seconds took took_ms response_time response_time_ms execution_time
+    execution_time_ms processing_time_ms processing_ms
+""")
+_CONVERSATION_KEYS = _names("""
+    id call_id tool_call_id tool_use_id request_id response_id message_id trace_id span_id run_id
+    started_at finished_at completed_at received_at duration usage tokens token_count token_usage
+    input_tokens output_tokens prompt_tokens completion_tokens total_tokens cached_tokens
+    reasoning_tokens system_fingerprint service_tier headers signature thought_signature
+""").union(MOMENT_KEYS, DURATION_KEYS)
 _EXPECTATIONS = ("expect", "assert", "should", "must", "oracle", "scorer", "budget", "threshold")
 
 
@@ -29,6 +36,11 @@ _EXPECTATIONS = ("expect", "assert", "should", "must", "oracle", "scorer", "budg
 def plain_key(key: str) -> str:
     """The same for `created_at`, `createdAt` and `Created-At`."""
     return key.lower().replace("_", "").replace("-", "")
+
+
+def is_bookkeeping_key(key: str) -> bool:
+    """For the conversation's own objects, not for the inside of `args` or `output`."""
+    return plain_key(key) in _CONVERSATION_KEYS
 
 
 def is_expectation(key: str) -> bool:
@@ -62,7 +74,7 @@ def bookkeeping_fields(value: Json, *, meta_only: bool = False) -> list[Pointer]
         for pointer, holder in places
         for key in holder
         # Without a ref, an id may be all that joins a result to its call.
-        if plain_key(key) in _OWN_KEYS and (len(pointer) < 4 or "ref" in holder)
+        if is_bookkeeping_key(key) and (len(pointer) < 4 or "ref" in holder)
     ]
 
 
@@ -82,10 +94,9 @@ def renumber_refs(value: Json) -> None:
     edits: list[tuple[JsonObject, str]] = []
     calls = 0
     for _, turn in _objects(value, "turns"):
-        refs = [call.get("ref") for _, call in _objects(turn, "calls")]
-        if not all(isinstance(ref, str) for ref in refs) or len(set(refs)) < len(refs):
-            return
         for _, call in _objects(turn, "calls"):
+            if not isinstance(call.get("ref"), str) or call["ref"] in waiting:
+                return
             calls += 1
             waiting[call["ref"]] = f"c{calls}"
             edits.append((call, f"c{calls}"))

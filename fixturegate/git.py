@@ -70,7 +70,7 @@ class Repository:
         return GitTree(self, commit)
 
     def index(self) -> GitTree:
-        return GitTree(self, None)
+        return GitTree(self, "")
 
     def changed_paths(self, *selection: str) -> list[PathPair]:
         """What `git diff` lists for a selection such as (base, head) or ("--cached", base)."""
@@ -85,6 +85,23 @@ class Repository:
                 pairs.append(PathPair("" if status == "A" else path, "" if status == "D" else path))
         return list(dict.fromkeys(pairs))
 
+    def committed_versions(self, paths: Sequence[str]) -> set[tuple[str, str]]:
+        """Each path with every blob that it has had, in HEAD's history or that being merged."""
+        tips = filter(None, map(self.find_commit, ("HEAD", "MERGE_HEAD")))
+        options = (
+            "--format=",
+            "--raw",
+            "-z",
+            "--no-abbrev",
+            "--no-renames",
+            "--full-history",
+            "-m",
+        )
+        literal = (f":(literal){path}" for path in paths)
+        fields = self.run("log", *options, *tips, "--", *literal).split("\0")
+        rows = zip(fields[1::2], (details.split() for details in fields[::2]), strict=False)
+        return {(path, blob) for path, details in rows for blob in details[2:4]}
+
     def blob(self, object_id: str) -> bytes:
         """Raises `InputError` past the size limit."""
         _, _, size, stream = self._git.stream_object_data(object_id)
@@ -98,16 +115,16 @@ class Repository:
 class GitTree:
     """The files of a commit or of the index."""
 
-    def __init__(self, repository: Repository, commit: str | None):
+    def __init__(self, repository: Repository, revision: str):
         self._repository = repository
-        self._commit = commit
+        self.revision = revision
 
     @cached_property
     def _entries(self) -> dict[str, tuple[str, str]]:
-        if self._commit is None:
+        if not self.revision:
             listing, id_column = self._repository.run("ls-files", "--stage", "-z"), 1
         else:
-            listing = self._repository.run("ls-tree", "-r", "-z", "--full-tree", self._commit)
+            listing = self._repository.run("ls-tree", "-r", "-z", "--full-tree", self.revision)
             id_column = 2
         entries = {}
         for row in listing.split("\0")[:-1]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -38,15 +37,3 @@ class Project:
         except InputError as error:
             data = error
         return None if data is None else Document(path, data, self.settings.forced_kind(path))
-
-    def documents_mentioning(self, *words: str) -> Iterator[Document]:
-        """The data files, not excluded, that have one of the words. Only those are parsed."""
-        needles = [word.encode(codec) for word in words for codec in ("utf-8", "utf-16-le")]
-        for path in self.tree.paths():
-            if self.may_be_ours(path) and not self.settings.excludes(path):
-                try:
-                    data = self.tree.read(path)
-                except InputError:
-                    continue
-                if data and any(needle in data for needle in needles):
-                    yield Document(path, data, self.settings.forced_kind(path))

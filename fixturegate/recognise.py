@@ -60,3 +60,9 @@ def kind_of_broken(text: str) -> Kind | None:
 
 def in_fixture_folder(path: str) -> bool:
     return re.search(_FIXTURE_FOLDER, path) is not None
+
+
+def in_test_folder(path: str) -> bool:
+    return (
+        in_fixture_folder(path) or re.search(r"(?:^|/)_*(?:test|spec|eval)s?_*/", path) is not None
+    )

@@ -97,7 +97,7 @@ def load_settings(tree: Tree) -> Settings:
         return Settings()
     from .schemas import violations
 
-    problems = [violation.message for violation in violations("settings", table)]
+    problems = [f"{v.message}\n  {v.expected}".rstrip() for v in violations("settings", table)]
     problems = problems or _bad_patterns(table)
     if problems:
         raise UsageError("\n".join(f"{path}: {problem}" for problem in problems))

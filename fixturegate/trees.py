@@ -14,6 +14,9 @@ from .limits import MAX_BYTES, too_large
 class Tree(Protocol):
     """Files by path. A path is relative to the repository's top, with forward slashes."""
 
+    revision: str
+    """The commit, or empty for files that are not committed."""
+
     def paths(self) -> Sequence[str]: ...
 
     def read(self, path: str) -> bytes | None:
@@ -43,8 +46,10 @@ def find_top(start: str = ".") -> str | None:
 class WorkingTree:
     """The files on disk, in a git checkout or else below one folder."""
 
-    def __init__(self, start: str = "."):
-        top = find_top(start)
+    revision = ""
+
+    def __init__(self, start: str = ".", *, only_below: bool = False):
+        top = None if only_below else find_top(start)
         self.is_checkout = top is not None
         self.top = top or os.path.abspath(start)
         self._paths: list[str] | None = None
@@ -62,20 +67,27 @@ class WorkingTree:
     def paths(self) -> Sequence[str]:
         """Every tracked file; outside a checkout, every file that is not in a hidden folder."""
         if self._paths is None:
-            self._paths = self._ls_files() if self.is_checkout else self.walk(".")
+            self._paths = (
+                self._git_paths("ls-files", "--deduplicate") if self.is_checkout else self.walk(".")
+            )
         return self._paths
 
     def untracked(self) -> list[str]:
-        return self._ls_files("--others", "--exclude-standard") if self.is_checkout else []
+        return self._git_paths("ls-files", "--others", "--exclude-standard")
 
-    def _ls_files(self, *options: str) -> list[str]:
+    def staged(self, statuses: str) -> list[str]:
+        """The staged paths with one of these status letters. A rename is a `D` and an `A`."""
+        options = ("--cached", "--name-only", "--no-renames", f"--diff-filter={statuses}")
+        return self._git_paths("diff", *options)
+
+    def _git_paths(self, name: str, *options: str) -> list[str]:
         # Not GitPython: importing it would double the time of a small commit.
         import subprocess
 
-        command = ["git", "ls-files", "-z", "--deduplicate", *options]
+        command = ["git", name, "-z", *options]
         done = subprocess.run(command, cwd=self.top, capture_output=True, check=False)
         if done.returncode:
-            raise FixturegateError(f"git ls-files failed: {os.fsdecode(done.stderr).strip()}")
+            raise FixturegateError(f"git {name} failed: {os.fsdecode(done.stderr).strip()}")
         return os.fsdecode(done.stdout).split("\0")[:-1]
 
     def walk(self, folder: str) -> list[str]:

@@ -13,6 +13,8 @@ def write_atomically(os_path: str, data: bytes) -> None:
     if os.path.islink(os_path):
         raise FixturegateError(f"{os_path} is a symbolic link, so it was not written")
     exists = os.path.exists(os_path)
+    if exists and not os.path.isfile(os_path):
+        raise FixturegateError(f"{os_path} is not a regular file, so it was not written")
     if exists and not os.stat(os_path).st_mode & 0o200:
         raise FixturegateError(f"{os_path} is read-only, so it was not written")
     folder = os.path.dirname(os.path.abspath(os_path))

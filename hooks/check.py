@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import argparse
 
-from fixturegate.checks import PARTS, run_checks
+from fixturegate.checks import PARTS, publishable, run_checks
 from fixturegate.document import Document
-from fixturegate.errors import FixturegateError
+from fixturegate.errors import FixturegateError, UsageError
 from fixturegate.findings import Finding, has_errors
+from fixturegate.report import findings as report
 
 from . import terminal
 from .workspace import Workspace
@@ -25,7 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "--only", action="append", choices=[*PARTS, "noise"], help="run this part; may be repeated"
     )
     parser.add_argument("--format", choices=["text", "json", "sarif", "github"], default="text")
-    parser.add_argument("--color", choices=["auto", "always", "never"], default="auto")
+    terminal.add_colour_option(parser)
 
 
 class _Fixer:
@@ -51,18 +52,53 @@ class _Fixer:
         return Document(document.path, data, document.forced_kind)
 
 
+def _staged_noise(workspace: Workspace, paths: list[str]) -> list[Finding]:
+    from fixturegate.checks import noise
+    from fixturegate.git import Repository
+
+    with Repository(workspace.tree.top) as repository:
+        return publishable(noise.check(repository, workspace.settings, set(paths)), workspace)
+
+
 def run(options: argparse.Namespace) -> int:
     workspace = Workspace()
-    paths = workspace.paths(options.paths)
-    parts = options.only or PARTS
-    fixer = _Fixer(workspace)
-    findings, count = run_checks(workspace, paths, parts, fixer if options.fix else None)
-    findings = [finding._replace(path=workspace.shown(finding.path)) for finding in findings]
-    from fixturegate.report import findings as report
-
-    if options.format == "json":
-        terminal.emit(report.as_json(findings, fixer.fixed))
+    parts = options.only or [*PARTS, "noise"]
+    if not options.staged:
+        if options.only and "noise" in parts:
+            raise UsageError("--only noise needs --staged")
+        paths = workspace.paths(options.paths)
+    elif workspace.tree.is_checkout:
+        # pre-commit never passes a deleted file, yet a contract may point at it.
+        paths = workspace.paths(options.paths) if options.paths else workspace.tree.staged("AMT")
+        paths += workspace.tree.staged("D")
     else:
-        colour = terminal.wants_colour(options.color)
-        terminal.emit(report.as_text(findings, fixer.fixed, count, colour=colour))
-    return 1 if fixer.fixed or has_errors(findings) else 0
+        raise UsageError("--staged needs a git checkout")
+    fixer = _Fixer(workspace)
+    findings, count = run_checks(
+        workspace, paths, parts, fixer if options.fix else None, workspace.committed_document
+    )
+    if options.staged and count and "noise" in parts:
+        findings = sorted(findings + _staged_noise(workspace, paths))
+    fixed = [workspace.shown(path) for path in fixer.fixed]
+    findings += publishable(fixer.failures, workspace)
+    terminal.emit(
+        _report(options, workspace, findings, workspace.masker.mask(fixed) if fixed else [], count)
+    )
+    return 1 if fixed or has_errors(findings) else 0
+
+
+def _report(
+    options: argparse.Namespace,
+    workspace: Workspace,
+    findings: list[Finding],
+    fixed: list[str],
+    count: int,
+) -> str:
+    if options.format == "github":
+        from fixturegate.report.annotations import annotation
+
+        return "".join(f"{annotation(finding)}\n" for finding in findings)
+    findings = [finding._replace(path=workspace.shown(finding.path)) for finding in findings]
+    if options.format == "json":
+        return report.as_json(findings, fixed)
+    return report.as_text(findings, fixed, count, colour=terminal.wants_colour(options.color))

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import argparse
 import os
 import sys
 from typing import TextIO
 
 from fixturegate.report.safe_text import visible_lines
+
+
+def add_colour_option(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--color", choices=["auto", "always", "never"], default="auto")
 
 
 def wants_colour(choice: str = "auto") -> bool:

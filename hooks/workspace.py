@@ -45,6 +45,16 @@ class Workspace(Project):
             raise FixturegateError(f"{place}: {error.rule}: {error.message}\n  {error.remedy}")
         return document
 
+    def committed_document(self, path: str) -> Document | None:
+        """The file as HEAD has it."""
+        if not self.tree.is_checkout:
+            return None
+        from fixturegate.git import Repository
+
+        with Repository(self.tree.top) as repository:
+            head = repository.tree(repository.head_or_empty_tree())
+            return Project(head, self.settings).document(path)
+
     def shown(self, path: str) -> str:
         """A path of the tree as it is reached from the current folder."""
         if os.path.isabs(path):

@@ -3,11 +3,18 @@ import sys
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import Phase, settings
 
 from tests.support import Repo
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.register_profile(
+    "seeded",
+    phases=[Phase.explicit, Phase.generate, Phase.shrink],
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=60,
+)
 settings.load_profile("seeded")
 
 pytest_plugins = ["pytester"]

@@ -52,6 +52,20 @@ def conversation(scenario="refund", turns=None, **meta):
     }
 
 
+def contract(**fields):
+    return {
+        "id": "refund-broken-item",
+        "interface": "tool_selection",
+        "task": "refund",
+        "input": "My mug from order 7731 came in pieces.",
+        "oracle": {"must_call": ["get_order", "refund"]},
+        "scorers": [{"name": "oracle", "type": "deterministic", "threshold": 1}],
+        "budgets": {"max_latency_ms": 4000, "max_cost_usd": 0.02},
+        "provenance": {"reviewed_by": "support-team"},
+        **fields,
+    }
+
+
 class Repo:
     def __init__(self, path):
         self.path = Path(path)

@@ -9,7 +9,8 @@ from ..document import Document
 from ..findings import Finding
 from ..project import Project
 from ..recognise import in_fixture_folder
-from . import conversation, formatting, leaks, readable
+from . import contract, conversation, formatting, leaks, readable
+from .near_copies import NearCopies
 
 PARTS = ("format", "secrets", "contract")
 
@@ -26,45 +27,56 @@ def run_checks(
     paths: Iterable[str],
     parts: Collection[str] = PARTS,
     fix: Callable[[Document], Document] | None = None,
+    earlier: Callable[[str], Document | None] = lambda path: None,
 ) -> Checked:
-    """Check the files. A deleted path counts, as a contract may still point at it."""
+    """Check the files. A deleted path counts, as a contract may still point at it.
+
+    `earlier` gives a file's last version, to tell whether one that no longer parses was ours.
+    """
+    settings = project.settings
     findings: list[Finding] = []
     contracts: list[Document] = []
     linkable: list[str] = []
+    near_copies = NearCopies()
     count = 0
     for path in paths:
-        if not (project.may_be_ours(path) or in_fixture_folder(path)):
+        if project.may_be_ours(path) or path in (settings.evidence_index, settings.contract_schema):
+            linkable.append(path)
+        elif not in_fixture_folder(path):
             continue
         document = project.document(path)
         if document is None:
-            linkable.append(path)
             continue
-        if document.kind != "other" and not project.settings.excludes(path):
+        if not settings.excludes(path) and _is_ours(document, earlier):
             count += 1
-            if fix:
-                document = fix(document)
-            findings += _structure_findings(document, parts)
-            if document.kind != "contract":
-                linkable.append(path)
-            elif not document.error:
+            document = fix(document) if fix else document
+            findings += readable.check(document)
+            if "format" in parts and not document.error:
+                findings += _structure_findings(document, near_copies)
+            if document.kind == "contract" and not document.error:
                 contracts.append(document)
         if "secrets" in parts:
             findings += leaks.check(document, project)
-    if "contract" in parts and (contracts or linkable):
-        from . import contract
-
+    findings += near_copies.findings(project)
+    if "contract" in parts and linkable:
         findings += contract.check(project, contracts, linkable)
     return Checked(publishable(findings, project), count)
 
 
-def _structure_findings(document: Document, parts: Collection[str]) -> list[Finding]:
-    findings = readable.check(document)
-    if document.error or document.kind == "recording" or "format" not in parts:
-        return findings
-    findings += formatting.check(document)
-    if document.kind == "conversation":
-        findings += conversation.check(document)
-    return findings
+def _is_ours(document: Document, earlier: Callable[[str], Document | None]) -> bool:
+    if document.kind != "other" or not document.error or document.syntax == "text":
+        return document.kind != "other"
+    last = earlier(document.path)
+    return last is not None and last.kind != "other"
+
+
+def _structure_findings(document: Document, near_copies: NearCopies) -> list[Finding]:
+    if document.kind == "recording":
+        return []
+    faults = conversation.check(document) if document.kind == "conversation" else None
+    if faults == []:
+        near_copies.add(document)
+    return formatting.check(document) + (faults or [])
 
 
 def publishable(findings: list[Finding], project: Project) -> list[Finding]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from ..canonical import canonical_bytes
 from ..document import Document
-from ..findings import Finding
+from ..findings import Finding, Severity
 from ..model import Json
 
 
@@ -49,5 +49,8 @@ def _not_canonical(document: Document, canonical: str) -> Finding:
     cause = "the layout or the order of keys is not canonical"
     if document.text.encode() != document.data:
         cause = "the file is not plain UTF-8 without a byte-order mark"
-    finding = document.finding("format/canonical", cause, "Run `fixturegate check --fix`.")
+    # People write contracts by hand, and no re-recording depends on their layout.
+    severity: Severity = "warning" if document.kind == "contract" else "error"
+    remedy = "Run `fixturegate check --fix`."
+    finding = document.finding("format/canonical", cause, remedy, severity=severity)
     return finding._replace(line=next(differing, 1 if found == wanted else len(found)))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections import Counter
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 
 Match = tuple[int, int]
 Matcher = Callable[[range, range], list[Match]]
@@ -35,7 +35,9 @@ def _common(old: list[int], new: list[int], a: range, b: range, *, anchored: boo
     ]
 
 
-def _common_middle(old: list[int], new: list[int], a: range, b: range, anchored: bool) -> list[Match]:
+def _common_middle(
+    old: list[int], new: list[int], a: range, b: range, anchored: bool
+) -> list[Match]:
     left, right = old[a.start : a.stop], new[b.start : b.stop]
     if set(left).isdisjoint(right):
         return []
@@ -137,6 +139,36 @@ def rows(matches: list[Match], before: int, after: int) -> Iterator[tuple[int | 
         if i < before:
             yield i, j
         next_i, next_j = i + 1, j + 1
+
+
+def moves(
+    matches: list[Match],
+    a: Iterable[int],
+    b: Iterable[int],
+    before: Callable[[int], Hashable],
+    after: Callable[[int], Hashable],
+) -> dict[int, int]:
+    """Unmatched items with the same key on both sides, from the new index to the old."""
+    matched_old, matched_new = {i for i, _ in matches}, {j for _, j in matches}
+    waiting: dict[Hashable, deque[int]] = defaultdict(deque)
+    for i in a:
+        if i not in matched_old:
+            waiting[before(i)].append(i)
+    return {
+        j: queue.popleft() for j in b if j not in matched_new and (queue := waiting.get(after(j)))
+    }
+
+
+def rows_with_moves(
+    matches: list[Match], moved: dict[int, int], before: int, after: int
+) -> Iterator[tuple[int | None, int | None, bool]]:
+    """As `rows`, with each moved item paired at its new place and marked."""
+    moved_away = set(moved.values())
+    for i, j in rows(matches, before, after):
+        if j in moved:
+            yield moved[j], j, True
+        elif i not in moved_away:
+            yield i, j, False
 
 
 def align_lists(before: Sequence[bytes], after: Sequence[bytes]) -> list[Match]:

@@ -9,14 +9,17 @@ from ..model import Json, Kind
 
 Status = Literal["behaviour", "noise", "cosmetic", "added", "removed", "unreadable"]
 Action = Literal["added", "removed", "changed"]
+Sign = Literal[" ", "-", "+", "!"]
 Question = Literal[
     "behaviour", "removal", "weakened", "contract", "unreadable", "settings", "secret"
 ]
 """What a decision asks, which picks its boxes. `contract` is one tightened or rewritten."""
 
-MODEL_KINDS = ("error", "call", "arguments", "order", "stop", "wording", "thinking")
+# Each from the most serious to the least.
+MODEL_KINDS = ("call", "error", "arguments", "order", "stop", "wording", "thinking")
 TEAM_KINDS = ("model", "prompt", "tools", "params", "result")
 CONTRACT_KINDS = ("weakened", "rewritten", "tightened")
+KINDS = (*CONTRACT_KINDS, *MODEL_KINDS, *TEAM_KINDS)
 
 
 class Change(NamedTuple):
@@ -36,7 +39,7 @@ class Change(NamedTuple):
 class Line(NamedTuple):
     """One line of a displayed diff. Its text is the user's: escape it for where it goes."""
 
-    sign: Literal[" ", "-", "+", "!"]
+    sign: Sign
     """`!` is changed prose, in which `[-old-]` and `{+new+}` mark the words."""
     text: str
     cause: int = 0

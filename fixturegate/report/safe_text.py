@@ -31,3 +31,14 @@ def paint(text: str, style: str, colour: bool) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def code(text: str, limit: int = 200) -> str:
+    """A Markdown code span, in which nothing is a link, a mention or a tag."""
+    text = visible(text if len(text) <= limit else f"…{text[1 - limit :]}") or " "
+    ticks = "`" * (longest_backticks(text) + 1)
+    return f"{ticks} {text} {ticks}" if len(ticks) > 1 else f"`{text}`"
+
+
+def longest_backticks(text: str) -> int:
+    return max(map(len, re.findall("`+", text)), default=0)

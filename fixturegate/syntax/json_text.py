@@ -61,7 +61,7 @@ def loads(text: str) -> Json:
         raise InputError(
             "input/syntax", "an integer has thousands of digits", "Store it as a string."
         ) from None
-    if len(text) > 2 * MAX_DEPTH:
+    if text.count("{") + text.count("[") > MAX_DEPTH:
         _check_depth(value)
     return value
 

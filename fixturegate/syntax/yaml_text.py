@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from array import array
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import islice
 
 import ryaml
 import yaml
@@ -14,8 +13,7 @@ from ..errors import InputError
 from ..limits import MAX_BYTES, MAX_DEPTH, MAX_YAML_NODES, too_deep, too_large
 from ..model import Json
 
-_BRACKET_STEPS = bytes.maketrans(b"[{]}", b"\x01\x01\xff\xff")
-_NOT_BRACKETS = bytes(set(range(256)) - set(b"[{]}"))
+_HARMLESS_BRACKETS = 10_000
 _PLAIN_SCALARS = frozenset({int, bool, type(None)})
 
 
@@ -38,15 +36,13 @@ _DataLoader.add_multi_constructor("", lambda loader, _, node: loader.construct_c
 
 def loads(text: str) -> Json:
     """Parse YAML; several documents give a list. Raises `InputError`."""
-    steps = array("b", text.encode().translate(_BRACKET_STEPS, _NOT_BRACKETS))
-    if max(accumulate(steps), default=0) > 10 * MAX_DEPTH:
-        # Perhaps only brackets in strings, but parsing deep flow style takes quadratic time.
+    if text.count("[") + text.count("{") > _HARMLESS_BRACKETS:
+        # Parsing deep flow style takes quadratic time, and only events can stop part of the way.
+        _check_shape(text)
+    try:
+        documents = ryaml.loads_all(_with_ruby_tags(text))
+    except (ValueError, AttributeError, KeyError):
         documents = _load_carefully(text)
-    else:
-        try:
-            documents = ryaml.loads_all(_with_ruby_tags(text))
-        except (ValueError, AttributeError):
-            documents = _load_carefully(text)
     return _plain(documents[0] if len(documents) == 1 else documents)
 
 
@@ -69,10 +65,14 @@ def events(text: str) -> Iterator[yaml.Event]:
         raise _syntax_error(error, text) from None
 
 
+def _check_shape(text: str) -> None:
+    if next(islice(events(text), 2 * MAX_YAML_NODES, None), None):
+        raise _too_many_nodes()
+
+
 def _load_carefully(text: str) -> list[Json]:
     """The slower parser, which reads unknown tags and says where an error is."""
-    if sum(1 for _ in events(text)) > 2 * MAX_YAML_NODES:
-        raise _too_many_nodes()
+    _check_shape(text)
     try:
         return list(yaml.load_all(text, _DataLoader))
     except (yaml.YAMLError, ValueError, KeyError) as error:

@@ -1,0 +1,164 @@
+"""What differs between two conversations whose noise has been taken out."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from ..model import Json, JsonObject, format_pointer
+from ..syntax.json_text import identity, same
+from .model import Action, Change
+from .steps import Pairing, Step, first_request, pair_steps, steps_of
+from .values import value_changes
+
+_ASSISTANT_KINDS = {"calls": "call", "thinking": "thinking", "stop": "stop", "error": "error"}
+
+
+class Row(NamedTuple):
+    """One step with its other version, and what changed in it. Request changes have no step."""
+
+    old: Step | None
+    new: Step | None
+    changes: list[Change]
+
+
+def _by_path(kind: str, before: Json, after: Json, turn: int, tool: str = "") -> list[Change]:
+    return [
+        Change(kind, c.action, format_pointer(c.pointer), c.before, c.after, tool, turn=turn)
+        for c in value_changes(before, after)
+    ]
+
+
+def _kind(step: Step) -> str:
+    if step.role == "assistant":
+        return _ASSISTANT_KINDS.get(step.field, "wording")
+    return "result" if step.role == "tools" else "prompt"
+
+
+def _whole(step: Step, action: Action) -> Change:
+    value = step.value.get("raw_args", step.value.get("args")) if step.tool else step.value
+    before, after = (value, None) if action == "removed" else (None, value)
+    path = "" if step.field in ("text", "thinking", "calls") else step.field
+    return Change(_kind(step), action, path, before, after, step.tool, turn=step.turn)
+
+
+def _inside(changes: list[Change], field: str) -> list[Change]:
+    """Paths within `args` or `output` go without that name."""
+    return [
+        change._replace(path=change.path.removeprefix(field).removeprefix("."))
+        if change.path == field or change.path.startswith((f"{field}.", f"{field}["))
+        else change
+        for change in changes
+    ]
+
+
+def _step_changes(old: Step, new: Step) -> list[Change]:
+    if new.field in ("text", "thinking"):
+        return _by_path(_kind(new), old.value, new.value, new.turn)
+    if not new.tool:
+        return _by_path(_kind(new), {new.field: old.value}, {new.field: new.value}, new.turn)
+    arguments = _by_path("arguments", old.value, new.value, new.turn, new.tool)
+    turn = new.result_turn or old.result_turn
+    results = _by_path("result", old.result or {}, new.result or {}, turn, new.tool)
+    return _inside(arguments, "args") + _inside(results, "output")
+
+
+def _tool_changes(before: Json, after: Json, turn: int) -> list[Change]:
+    old, new = _tools_by_name(before), _tools_by_name(after)
+    if old is None or new is None:
+        return _by_path("tools", before, after, turn)
+    changes = _by_path("tools", old, new, turn)
+    old_order, new_order = [n for n in old if n in new], [n for n in new if n in old]
+    if old_order != new_order:
+        changes.append(Change("tools", "changed", "(order)", old_order, new_order, turn=turn))
+    return changes
+
+
+def _tools_by_name(tools: Json) -> JsonObject | None:
+    if not isinstance(tools, list) or not all(isinstance(tool, dict) for tool in tools):
+        return None
+    named = {
+        str(tool.get("name", tool.get("type"))): {k: v for k, v in tool.items() if k != "name"}
+        for tool in tools
+    }
+    return named if len(named) == len(tools) else None
+
+
+class _Requests:
+    """Reports each change to the model, tools or parameters once, where it first applies."""
+
+    def __init__(self) -> None:
+        self._compared: tuple[JsonObject, JsonObject] = {}, {}
+        self._reported: set[bytes] = set()
+
+    def rows(self, old: JsonObject, new: JsonObject, turn: int) -> list[Row]:
+        if self._compared[0] is old and self._compared[1] is new:
+            return []
+        self._compared = old, new
+        changes = _by_path("model", old["model"], new["model"], turn)
+        changes += _tool_changes(old["tools"], new["tools"], turn)
+        changes += _by_path("params", old["params"], new["params"], turn)
+        fresh = {identity(list(change._replace(turn=0))): change for change in changes}
+        rows = [Row(None, None, [c]) for key, c in fresh.items() if key not in self._reported]
+        self._reported.update(fresh)
+        return rows
+
+
+def _header_rows(before: JsonObject, after: JsonObject) -> list[Row]:
+    def header(conversation: JsonObject) -> JsonObject:
+        known = ("meta", "tools", "params", "turns")
+        meta = {k: v for k, v in conversation["meta"].items() if k not in ("model", "provider")}
+        return {"meta": meta, **{k: v for k, v in conversation.items() if k not in known}}
+
+    providers = ({"provider": side["meta"].get("provider")} for side in (before, after))
+    changes = _by_path("model", next(providers), next(providers), 0)
+    changes += _by_path("params", header(before), header(after), 0)
+    return [Row(None, None, [change]) for change in changes]
+
+
+def _order_change(pairing: Pairing, old: Step, new: Step, previous: Row | None) -> list[Change]:
+    """A call that moved, or that joined or left the turn of the call before it."""
+    if pairing.moved:
+        how = ("in its old place", "in another place")
+    elif previous and previous.old and previous.new:
+        was_parallel, is_parallel = previous.old.turn == old.turn, previous.new.turn == new.turn
+        if was_parallel == is_parallel:
+            return []
+        ways = ("after the call before", "in parallel with the call before")
+        how = (ways[was_parallel], ways[is_parallel])
+    else:
+        return []
+    return [Change("order", "changed", "", *how, new.tool, turn=new.turn)]
+
+
+def compare_turns(before: JsonObject, after: JsonObject) -> list[Row]:
+    """Every step in reading order. Unless the two are the same, some row has a change."""
+    requests = _Requests()
+    rows = _header_rows(before, after)
+    rows += requests.rows(first_request(before), first_request(after), 0)
+    old_steps, new_steps = steps_of(before), steps_of(after)
+    previous_call: Row | None = None
+    for pairing in pair_steps(old_steps, new_steps):
+        old = None if pairing.old is None else old_steps[pairing.old]
+        new = None if pairing.new is None else new_steps[pairing.new]
+        if old and new:
+            if new.role == "assistant":
+                rows += requests.rows(old.request, new.request, new.turn)
+            row = Row(old, new, [] if pairing.unchanged else _step_changes(old, new))
+            if new.tool:
+                row.changes[:0] = _order_change(pairing, old, new, previous_call)
+                previous_call = None if pairing.moved else row
+            rows.append(row)
+        elif step := old or new:
+            rows.append(Row(old, new, [_whole(step, "removed" if old else "added")]))
+    if not any(row.changes for row in rows) and not same(before, after):
+        # The same steps, arranged into turns in another way.
+        rows += [Row(None, None, [change]) for change in _by_path("order", before, after, 0)]
+    return rows
+
+
+def one_sided(conversation: JsonObject, action: Action) -> list[Row]:
+    """The rows of a conversation that only one side has."""
+    steps = steps_of(conversation) or [Step(0, "request", "meta", conversation["meta"], {})]
+    if action == "removed":
+        return [Row(step, None, [_whole(step, action)]) for step in steps]
+    return [Row(None, step, [_whole(step, action)]) for step in steps]

@@ -1,0 +1,104 @@
+"""Comparing the conversations of one file: what is behaviour, and what is only noise."""
+
+from __future__ import annotations
+
+import hashlib
+from collections.abc import Sequence
+
+from ..model import Conversation, JsonObject
+from ..syntax.json_text import identity, same
+from . import align, ids
+from .binding import bind_ids
+from .changes import Row, compare_turns, one_sided
+from .model import Change
+from .noise import Quiet
+from .overrides import Overrides
+
+
+def opening(conversation: Conversation | JsonObject) -> bytes:
+    """The first user turn, by which a conversation is known again."""
+    turns = conversation["turns"]
+    return identity(next((t.get("text") for t in turns if t.get("from") == "user"), None))
+
+
+class Comparison:
+    def __init__(
+        self,
+        before: Sequence[Conversation],
+        after: Sequence[Conversation],
+        overrides: Overrides,
+    ):
+        self._old = [Quiet(conversation, overrides) for conversation in before]
+        self._new = [Quiet(conversation, overrides) for conversation in after]
+        self._fixed_ids = self._ids_on_both_sides()
+        self.churned: set[str] = set()
+        """The fields in which the new side has new noise. Noise that was stripped is not here."""
+        self.rows: list[list[Row]] = []
+        """For each conversation, old or new, in reading order. Empty if it is unchanged."""
+        for old, new, moved in self._pairs():
+            self.rows.append(self._compare(old, new))
+            if moved:
+                change = Change("order", "changed", "conversation", "in its old place", "here")
+                self.rows[-1].insert(0, Row(None, None, [change]))
+
+    def _ids_on_both_sides(self) -> set[str]:
+        """An id that both recordings have was not drawn at random, so it is compared as it is."""
+        old, new = ({i for q in side for i in q.minted} for side in (self._old, self._new))
+        fixed = old & new
+        for own, other_side in ((old - new, self._new), (new - old, self._old)):
+            if own:
+                fixed |= own.intersection(ids.pieces([q.conversation for q in other_side]))
+        return fixed
+
+    def _pairs(self) -> list[tuple[Quiet | None, Quiet | None, bool]]:
+        old, new = self._old, self._new
+        if len(old) == 1 == len(new):
+            return [(old[0], new[0], False)]
+        old_keys, new_keys = ([identity(q.stable()) for q in side] for side in (old, new))
+        old_openings, new_openings = (
+            [opening(q.conversation) for q in side] for side in (old, new)
+        )
+        everything = range(len(old)), range(len(new))
+        by_opening = align.by_key(old_openings.__getitem__, new_openings.__getitem__)
+        matches = align.fill(align.common(old_keys, new_keys), *everything, by_opening)
+        moves = align.moves(
+            matches, *everything, old_openings.__getitem__, new_openings.__getitem__
+        )
+        moved = set(moves.values())
+
+        def alike(a: range, b: range) -> list[align.Match]:
+            left, right = [i for i in a if i not in moved], [j for j in b if j not in moves]
+            found = align.align_lists(
+                [old_openings[i] for i in left], [new_openings[j] for j in right]
+            )
+            return [(left[i], right[j]) for i, j in found]
+
+        return [
+            (None if i is None else old[i], None if j is None else new[j], is_move)
+            for i, j, is_move in align.rows_with_moves(
+                align.fill(matches, *everything, alike), moves, len(old), len(new)
+            )
+        ]
+
+    def _compare(self, old: Quiet | None, new: Quiet | None) -> list[Row]:
+        if old is None or new is None:
+            only = old or new
+            return one_sided(only.conversation, "removed" if old else "added") if only else []
+        self.churned.update(
+            field
+            for field, values in new.noise.items()
+            if not set(map(identity, values)) <= set(map(identity, old.noise.get(field, ())))
+        )
+        before, after = old.conversation, new.conversation
+        old_ids, new_ids = (side.minted.keys() - self._fixed_ids for side in (old, new))
+        if old_ids and new_ids:
+            bound = bind_ids(before, after, old_ids, new_ids)
+            before = ids.replacer(bound)(before)
+            drawn = (piece for piece in bound.values() if not ids.is_stand_in(piece))
+            self.churned.update(new.minted[piece].field for piece in drawn)
+        return [] if same(before, after) else compare_turns(before, after)
+
+    def digest(self) -> str:
+        """Of both sides without their noise."""
+        sides = [[q.stable(self._fixed_ids) for q in side] for side in (self._old, self._new)]
+        return hashlib.sha256(identity(sides)).hexdigest()

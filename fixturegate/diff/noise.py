@@ -1,0 +1,238 @@
+"""One side of a comparison with its noise set apart."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from typing import NamedTuple, cast
+
+from ..bookkeeping import is_bookkeeping_key
+from ..document import Document
+from ..model import Conversation, Json, JsonObject, Pointer, format_pointer
+from ..scan import Masker
+from ..settings import Settings
+from ..syntax.json_text import dumps, identity
+from . import ids, times
+from .overrides import Overrides
+
+_LABELS = frozenset({"scenario", "recorded", "note"})
+_TURN_KEYS = frozenset({"from", "text", "calls", "results", "thinking"})
+_TOKEN_BYTES = bytes(b if b < 128 and (chr(b).isalnum() or b in b"_-") else 32 for b in range(256))
+_ITEM_KEYS = frozenset({"ref", "tool", "args", "output", "is_error"})
+
+
+def is_comparable(value: Json) -> bool:
+    """Whether a conversation file, valid or not, has turns whose calls can be followed."""
+
+    def are_items(items: Json) -> bool:
+        return type(items) is list and all(
+            type(item) is dict and type(item.get("ref")) is str for item in items
+        )
+
+    return (
+        isinstance(value, dict)
+        and isinstance(value.get("meta", {}), dict)
+        and isinstance(value.get("turns"), list)
+        and all(
+            type(turn) is dict
+            and ("calls" not in turn or are_items(turn["calls"]))
+            and ("results" not in turn or are_items(turn["results"]))
+            and type(turn.get("request", {})) is dict
+            for turn in value["turns"]
+        )
+    )
+
+
+class Origin(NamedTuple):
+    field: str
+    place: str
+    """The same in every recording of the same behaviour."""
+
+
+class Quiet:
+    """A conversation without labels, bookkeeping, volatile values or the recorder's own refs.
+
+    Minted ids stay, since only the other side can tell which of them changed.
+    """
+
+    def __init__(
+        self,
+        conversation: Conversation,
+        overrides: Overrides,
+        *,
+        keep_times: bool = False,
+    ):
+        self.minted: dict[str, Origin] = {}
+        """Each id that first appears in a result, and where."""
+        self.noise: dict[str, list[Json]] = {}
+        """What was taken out, by the field's name. Constants that a recorder put in are not."""
+        self._overrides = overrides
+        self._keep_times = keep_times
+        self._quotations = times.Quotations(conversation["turns"])
+        self._calls: dict[str, tuple[str, str, int]] = {}
+        self._calls_by_tool: Counter[str] = Counter()
+        self._call_count = 0
+        self._significant: set[str] = set()
+        self._turn = 0
+        self.conversation = self._quiet_conversation(cast(JsonObject, conversation))
+        if self.minted:
+            self._forget_introduced_ids()
+
+    def _note(self, field: str, value: Json) -> None:
+        self.noise.setdefault(field, []).append(value)
+
+    def _own_fields(self, holder: JsonObject, tool: str = "") -> JsonObject:
+        kept = {}
+        for key, value in holder.items():
+            if is_bookkeeping_key(key):
+                self._note(key, value)
+            elif key == "request":
+                kept[key] = self._own_fields(value)
+            elif key in ("meta", "turns", "from", "calls", "results", "ref", "tool", "is_error"):
+                kept[key] = value
+            else:
+                kept[key] = self._overrides.blank(value, (key,), tool) if self._blanks else value
+                if self._blanks and identity(kept[key]) != identity(value):
+                    self._note("volatile values", value)
+        return kept
+
+    @property
+    def _blanks(self) -> bool:
+        return self._overrides.has_volatile
+
+    def _quiet_conversation(self, conversation: JsonObject) -> JsonObject:
+        quiet = self._own_fields(conversation)
+        quiet.pop("$schema", None)
+        meta = self._own_fields(conversation.get("meta", {}))
+        quiet["meta"] = {key: value for key, value in meta.items() if key not in _LABELS}
+        quiet["turns"] = turns = []
+        for self._turn, turn in enumerate(conversation["turns"]):
+            plain = _TURN_KEYS.issuperset(turn) and not self._blanks
+            turn = dict(turn) if plain else self._own_fields(turn)
+            if "calls" in turn:
+                turn["calls"] = [self._quiet_call(call) for call in turn["calls"]]
+            if "results" in turn:
+                turn["results"] = [self._quiet_result(result) for result in turn["results"]]
+            turns.append(turn)
+        return quiet
+
+    def _quiet_item(self, item: JsonObject, ref: str, tool: str) -> JsonObject:
+        plain = _ITEM_KEYS.issuperset(item) and not self._blanks
+        quiet = dict(item) if plain else self._own_fields(item, tool)
+        if item["ref"] != ref:
+            self._note("call ids", item["ref"])
+            quiet["ref"] = ref
+        return quiet
+
+    def _quiet_call(self, call: JsonObject) -> JsonObject:
+        tool = str(call.get("tool"))
+        self._call_count += 1
+        self._calls_by_tool[tool] += 1
+        ref = f"c{self._call_count}"
+        self._calls[call["ref"]] = ref, tool, self._calls_by_tool[tool]
+        return self._quiet_item(call, ref, tool)
+
+    def _quiet_result(self, result: JsonObject) -> JsonObject:
+        ref, tool, nth = self._calls.get(result["ref"]) or (f"?{result['ref']}", "", 0)
+        quiet = self._quiet_item(result, ref, tool)
+        if quiet.get("is_error") is False:
+            del quiet["is_error"]
+        if "output" in quiet and _may_have_noise(quiet["output"]):
+            quiet["output"] = self._quiet_output(quiet["output"], ("output",), "output", tool, nth)
+        return quiet
+
+    def _quiet_output(self, value: Json, at: Pointer, key: str, tool: str, nth: int) -> Json:
+        if type(value) is list:
+            return [self._quiet_output(v, (*at, n), key, tool, nth) for n, v in enumerate(value)]
+        if type(value) is not dict:
+            if type(value) is str or type(value) is int:
+                self._mint(value, at, key, tool, nth)
+            return value
+        quiet = {}
+        for place, (name, inner) in enumerate(value.items()):
+            step: str | int = name
+            if self._mint(name, (*at, place), "", tool, nth):
+                step = place  # A path must not hold the id that it helps to replace.
+            if not self._is_idle_time(name, inner, (*at, name), tool):
+                quiet[name] = self._quiet_output(inner, (*at, step), name, tool, nth)
+                continue
+            if not times.is_frozen(inner):
+                self._note(name, inner)
+            if self._keep_times:
+                quiet[name] = times.frozen(name, inner)
+        return quiet
+
+    def _is_idle_time(self, key: str, value: Json, at: Pointer, tool: str) -> bool:
+        return (
+            times.is_bookkeeping_time(key, value)
+            and not self._quotations.repeat(value, self._turn)
+            and not self._overrides.is_significant(value, at, tool)
+        )
+
+    def _mint(self, value: str | int, at: Pointer, key: str, tool: str, nth: int) -> bool:
+        found = ids.ids_in(value, key)
+        if not found:
+            return False
+        is_significant = self._overrides.is_significant(value, at, tool)
+        for number, piece in enumerate(found):
+            if is_significant or self._overrides.is_private(piece, str(value)):
+                self._significant.add(piece)
+            place = f"{tool} {nth} {number} {format_pointer(at)}"
+            self.minted.setdefault(piece, Origin(key or "keys", place))
+        return True
+
+    def _forget_introduced_ids(self) -> None:
+        """An id that the user or the model had before any tool gave it is behaviour."""
+        from_tools: dict[str, bool] = {}
+        for is_result, value in _in_order(self.conversation):
+            for piece in self.minted.keys() & ids.pieces(value):
+                from_tools.setdefault(piece, is_result)
+        self.minted = {
+            piece: origin
+            for piece, origin in self.minted.items()
+            if from_tools.get(piece) and piece not in self._significant
+        }
+
+    def stable(self, keep: Collection[str] = ()) -> JsonObject:
+        """The conversation with stand-ins for its minted ids, other than those to keep."""
+        stand_ins: dict[str, str] = {}
+        taken: Counter[str] = Counter()
+        for piece, (_, origin) in self.minted.items():
+            if piece not in keep and not ids.is_stand_in(piece):
+                taken[origin] += 1
+                stand_ins[piece] = ids.stand_in(piece, f"{origin} {taken[origin]}")
+        stable: JsonObject = ids.replacer(stand_ins)(self.conversation)
+        return stable
+
+
+def _may_have_noise(output: Json) -> bool:
+    """A quick test that spares most results a walk."""
+    return any(map(_may_be_noise, dumps(output).translate(_TOKEN_BYTES).split()))
+
+
+@lru_cache(2**16)
+def _may_be_noise(token: bytes) -> bool:
+    text = token.decode()
+    return times.is_time_key(text) or ids.may_hold_id(text)
+
+
+def _in_order(conversation: JsonObject) -> Iterator[tuple[bool, Json]]:
+    yield False, [value for key, value in conversation.items() if key != "turns"]
+    for turn in conversation["turns"]:
+        if "results" in turn:
+            yield True, turn["results"]
+        yield False, [value for key, value in turn.items() if key != "results"]
+
+
+def stabilise(
+    conversation: Conversation, settings: Settings | None = None, path: str = ""
+) -> Conversation:
+    """A copy that is the same for any two recordings that differ only in noise."""
+    settings = settings or Settings()
+    masker = Masker(settings)
+    masker.learn(Document("conversation.json", dumps(conversation), "conversation"))
+    quiet = Quiet(conversation, Overrides(settings, path, masker.mask), keep_times=True)
+    stable = quiet.stable()
+    labels = {key: value for key, value in conversation["meta"].items() if key in _LABELS}
+    return cast(Conversation, {**stable, "meta": {**labels, **stable["meta"]}})

@@ -1,0 +1,76 @@
+"""The `volatile` and `significant` settings."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+
+from .. import globs
+from ..model import Json, JsonObject, Pointer
+from ..settings import Settings
+
+VOLATILE = "<volatile>"
+
+
+class _Rule:
+    def __init__(self, entry: JsonObject):
+        self.tool: str = entry.get("tool", "")
+        self.pattern = re.compile(entry["pattern"]) if "pattern" in entry else None
+        path = entry.get("path", "**" if self.pattern else "output")
+        self._glob = "/" + re.sub(r"\[\*?\]", "", path).replace(".", "/")
+
+    def covers(self, pointer: Pointer, tool: str) -> bool:
+        """A path names keys only, so it covers every item of a list and all that is below it."""
+        keys = "/".join(step for step in pointer if isinstance(step, str))
+        return self.tool in ("", tool) and globs.matches(keys, [self._glob])
+
+
+def _rules(entries: Sequence[JsonObject], path: str) -> list[_Rule]:
+    return [_Rule(entry) for entry in entries if globs.matches(path, [entry.get("files", "**")])]
+
+
+class Overrides:
+    """The rules that apply to one file."""
+
+    def __init__(self, settings: Settings, path: str, mask: Callable[[Json], Json]):
+        self._mask = mask
+        self._last_masked = "", ""
+        self._volatile = _rules(settings.volatile, path)
+        self._significant = _rules(settings.significant, path)
+        self.has_volatile = bool(self._volatile)
+
+    def is_significant(self, value: Json, pointer: Pointer, tool: str) -> bool:
+        return any(
+            rule.covers(pointer, tool) and (not rule.pattern or rule.pattern.search(str(value)))
+            for rule in self._significant
+        )
+
+    def is_private(self, piece: str, whole: str) -> bool:
+        """A secret or personal value is never noise, however random it looks."""
+        if whole != self._last_masked[0]:
+            self._last_masked = whole, self._mask(whole)
+        masked = self._last_masked[1]
+        return masked != whole and piece not in masked
+
+    def blank(self, value: Json, pointer: Pointer, tool: str = "") -> Json:
+        """Copy a value with its volatile parts constant. Its keys and their types remain."""
+        if isinstance(value, dict):
+            return {key: self.blank(inner, (*pointer, key), tool) for key, inner in value.items()}
+        rules = [rule for rule in self._volatile if rule.covers(pointer, tool)]
+        is_whole = any(rule.pattern is None for rule in rules)
+        if isinstance(value, list):
+            items = [self.blank(item, pointer, tool) for item in value]
+            # The length of a volatile list is volatile too.
+            return items[:1] if is_whole and not self._significant else items
+        if not rules or value is None or self.is_significant(value, pointer, tool):
+            return value
+        if not isinstance(value, str):
+            return value if not is_whole else False if isinstance(value, bool) else 0
+        if is_whole:
+            return VOLATILE
+        for pattern in filter(None, (rule.pattern for rule in rules)):
+            blanked = pattern.sub(VOLATILE, value)
+            # Cutting into a secret would leave a part that no mask knows.
+            if blanked != value and self._mask(blanked) == pattern.sub(VOLATILE, self._mask(value)):
+                value = blanked
+        return value

@@ -1,0 +1,128 @@
+"""From the changed paths of two trees to a review."""
+
+from __future__ import annotations
+
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+
+from ..project import Project
+from ..report.safe_text import code
+from ..settings import Settings
+from ..trees import PathPair, Tree
+from .decisions import decide
+from .files import FileComparison
+from .model import FileDiff, Review
+from .recorder_bugs import noise_finding
+from .settings_change import SETTINGS_FILES, settings_decision, with_selection_of
+from .sides import Side, pair_up
+
+_PATHS_IN_A_COMMAND = 12
+_NAMED_IN_A_WARNING = 3
+
+
+def review_changes(
+    before: Tree, after: Tree, pairs: Iterable[PathPair], settings: Settings
+) -> Review:
+    """Changed settings never exempt a file from this review: it is then shown as removed."""
+    pairs = list(pairs)
+    changed = {path for pair in pairs for path in pair if path}
+    old, new = Project(before, settings), Project(after, settings)
+    if before is not after and changed & SETTINGS_FILES:
+        old = Project(before, with_selection_of(before, settings))
+        new = Project(after, with_selection_of(after, settings))
+        pairs += _deselected(old, new, changed)
+    files = sorted(compare_files(old, new, pairs), key=lambda diff: diff.path)
+    decisions = decide(files)
+    if before is not after and (
+        decision := settings_decision(before, after, changed, settings, new.masker)
+    ):
+        decisions.insert(0, decision)
+    bugs = [noise_finding(diff, settings) for diff in files if diff.status == "noise"]
+    return Review(
+        files,
+        decisions,
+        warnings=list(_warnings(files)),
+        revert=_revert_command(files, before.revision),
+        noise_fails=any(bug.severity == "error" and not settings.allows(bug) for bug in bugs),
+    )
+
+
+def _deselected(old: Project, new: Project, changed: set[str]) -> list[PathPair]:
+    """Untouched files that the new settings exclude, or take for another kind."""
+    return [
+        PathPair(path, path)
+        for path in old.tree.paths()
+        if path not in changed
+        and old.may_be_ours(path)
+        and not old.settings.excludes(path)
+        and (
+            new.settings.excludes(path)
+            or old.settings.forced_kind(path) != new.settings.forced_kind(path)
+        )
+    ]
+
+
+def _side(project: Project, path: str) -> Side | None:
+    document = project.document(path) if path and project.may_be_ours(path) else None
+    return Side(project, document) if document else None
+
+
+def compare_files(old: Project, new: Project, pairs: Sequence[PathPair]) -> Iterator[FileDiff]:
+    """Each pair that is ours on either side."""
+    renames = {pair.old: pair.new for pair in pairs if pair.old and pair.new}
+    removed: list[Side] = []
+    added: list[Side] = []
+    contracts: list[tuple[Side | None, Side | None]] = []
+    for pair in pairs:
+        before, after = _side(old, pair.old), _side(new, pair.new)
+        if not any(side.is_ours for side in (before, after) if side):
+            continue
+        if before and not pair.new:
+            removed.append(before)
+        elif after and not pair.old:
+            added.append(after)
+        elif before and before.document.kind == "contract":
+            # Last, since a link may follow a rename that is yet to be found.
+            contracts.append((before, after))
+        else:
+            yield FileComparison(before, after, new.masker, renames).diff()
+    paired = pair_up(removed, added)
+    renames.update((a.document.path, b.document.path) for a, b in paired if a and b)
+    for before, after in paired + contracts:
+        yield FileComparison(before, after, new.masker, renames).diff()
+
+
+def _warnings(files: Sequence[FileDiff]) -> Iterator[str]:
+    altered = {diff.path for diff in files if diff.status in ("behaviour", "removed", "unreadable")}
+    together = [
+        f"{code(link)} and {code(diff.path)}"
+        for diff in files
+        for link in diff.links
+        if link in altered and ("weakened" in diff.kinds or diff.status == "removed")
+    ]
+    if together:
+        yield f"**A conversation changed while its contract was weakened:** {_some(together)}."
+    if stale := [code(diff.path) for diff in files if diff.stale_note]:
+        yield f"Behaviour changed but `meta.note` did not, so check it: {_some(stale)}."
+
+
+def _some(names: list[str]) -> str:
+    rest = len(names) - _NAMED_IN_A_WARNING
+    return "; ".join(names[:_NAMED_IN_A_WARNING]) + (f"; {rest:,} more" if rest > 0 else "")
+
+
+def _revert_command(files: Sequence[FileDiff], revision: str) -> str:
+    paths = [diff.path for diff in files if is_restorable(diff)]
+    if not paths or not revision:
+        return ""
+    source = revision[:12]
+    literal = " --literal-pathspecs" if any(set(path) & set("*?[:\\") for path in paths) else ""
+    restore = f"git{literal} restore --source={source} --staged --worktree"
+    if len(paths) <= _PATHS_IN_A_COMMAND and all(path.isprintable() for path in paths):
+        return f"{restore} -- {shlex.join(paths)}"
+    return f"fixturegate diff {source} --list noise | {restore} --pathspec-from-file=-"
+
+
+def is_restorable(diff: FileDiff) -> bool:
+    """Restoring a renamed file would undo the rename too."""
+    return diff.status == "noise" and not diff.old_path

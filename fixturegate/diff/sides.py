@@ -1,0 +1,125 @@
+"""One version of a changed file, and finding the other version when its name changed."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from ..document import Document
+from ..model import Conversation, Json
+from ..project import Project
+from ..syntax.json_text import identity
+from .align import likeness
+from .conversations import opening
+from .noise import is_comparable
+
+_CANDIDATES = 50
+
+
+class Side(NamedTuple):
+    """One version of a file."""
+
+    project: Project
+    document: Document
+
+    @property
+    def is_ours(self) -> bool:
+        path = self.document.path
+        return self.document.kind != "other" and not self.project.settings.excludes(path)
+
+    @property
+    def conversations(self) -> Sequence[Conversation]:
+        if self.document.kind == "conversation":
+            return [self.document.value]
+        return self.document.recording.conversations if self.document.recording else []
+
+    @property
+    def unread(self) -> dict[tuple[str, int], str]:
+        """The cause for each part that is not in the conversations, by digest and repeat."""
+        found: dict[tuple[str, int], str] = {}
+        repeats: dict[str, int] = {}
+        for part in self.document.recording.unread if self.document.recording else ():
+            repeats[part.digest] = repeats.get(part.digest, 0) + 1
+            found[part.digest, repeats[part.digest]] = part.cause
+        return found
+
+    @property
+    def problem(self) -> str:
+        """Why this side cannot be compared at all."""
+        document = self.document
+        if error := document.error:
+            return error.message + (f" (line {error.line})" if error.line > 1 else "")
+        if document.kind == "conversation" and not is_comparable(document.value):
+            return "its turns are not well formed; `fixturegate check` says where"
+        if document.kind == "recording" and document.recording is None:
+            return "its format is not one that we read"
+        return ""
+
+    @property
+    def notes(self) -> list[Json]:
+        """A conversation file has one `meta.note`, and a recording none."""
+        if self.document.kind != "conversation":
+            return []
+        return [self.document.value.get("meta", {}).get("note")]
+
+    def leaks(self, path: str) -> set[str]:
+        """The fingerprints of its secrets and personal values, were it at this path."""
+        from ..checks import leaks
+
+        document = self.document
+        if path != document.path:
+            document = Document(path, document.data, document.forced_kind)
+        return {
+            finding.fingerprint
+            for finding in leaks.check(document, self.project)
+            if finding.severity == "error" and not self.project.settings.allows(finding)
+        }
+
+    @property
+    def content_id(self) -> str:
+        return self.project.tree.content_id(self.document.path)
+
+
+def _name(side: Side) -> bytes | None:
+    """What a fixture is known by under any path."""
+    if not side.is_ours or side.problem:
+        return None
+    if side.document.kind == "contract":
+        value = side.document.value
+        return (
+            identity(["contract", value["id"]]) if type(value) is dict and "id" in value else None
+        )
+    first = opening(side.conversations[0]) if side.conversations else None
+    return None if first == b"null" else first
+
+
+def pair_up(
+    removed: Sequence[Side], added: Sequence[Side]
+) -> list[tuple[Side | None, Side | None]]:
+    """Pair by contract id or first user turn; among several, by the most alike paths."""
+    if not removed or not added:
+        return [*((old, None) for old in removed), *((None, new) for new in added)]
+    namesakes: dict[bytes | None, list[int]] = defaultdict(list)
+    for i, old in enumerate(removed):
+        namesakes[_name(old)].append(i)
+    namesakes.pop(None, None)
+    seen: dict[bytes | None, int] = defaultdict(int)
+    options = []
+    for j, new in enumerate(added):
+        name = _name(new)
+        # Both lists are in path order, so the best match is near the same place.
+        start = max(seen[name] - _CANDIDATES // 2, 0)
+        seen[name] += 1
+        for i in namesakes.get(name, [])[start : start + _CANDIDATES]:
+            options.append((-likeness(removed[i].document.path, new.document.path), i, j))
+    partners: dict[int, int] = {}
+    taken: set[int] = set()
+    for _, i, j in sorted(options):
+        if i not in taken and j not in partners:
+            partners[j] = i
+            taken.add(i)
+    return [
+        *((old, None) for i, old in enumerate(removed) if i not in taken),
+        *((removed[partners[j]] if j in partners else None, new) for j, new in enumerate(added)),
+    ]

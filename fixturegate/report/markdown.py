@@ -1,0 +1,90 @@
+"""The review as GitHub-flavoured Markdown: the bot's comment and job summary."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Iterator, Sequence
+
+from ..diff.model import Review
+from ..findings import Finding
+from ..verdicts import Tick, box_lines
+from .findings import finding_lines
+from .outline import Block, Boxes, Budget, Command, Diff, Folded, Heading, Paragraph, outline
+from .safe_text import counted, longest_backticks, visible
+
+_BUDGETS = (
+    Budget(),
+    Budget(200, 500),
+    Budget(60, 100),
+    Budget(40, 30),
+    Budget(25, 10),
+    Budget(15, 3),
+    Budget(8, 1),
+    Budget(0, 1),
+    Budget(0, 0),
+)
+_SHORTENED = "Shortened to fit. The job summary has more, and `fixturegate diff` has everything."
+_LONGEST_LINE = 400
+
+
+def _fenced(language: str, lines: Iterable[str]) -> str:
+    body = "\n".join(lines)
+    fence = "`" * max(3, longest_backticks(body) + 1)
+    return f"{fence}{language}\n{body}\n{fence}"
+
+
+def _parts(blocks: Iterable[Block], ticks: Collection[Tick] | None) -> Iterator[str]:
+    for block in blocks:
+        match block:
+            case Heading(level, text):
+                yield f"{'#' * level} {text}"
+            case Paragraph(lines):
+                # A code span at the start of a line could pass for a fence.
+                yield "  \n".join(f"&#8203;{line}" if line[:3] == "```" else line for line in lines)
+            case Diff(lines):
+                yield _fenced("diff", (visible(f"{line.sign} {line.text}") for line in lines))
+            case Command(text):
+                yield _fenced("", map(visible, text.split("\n")))
+            case Folded(summary, inner):
+                yield f"<details><summary>{summary}</summary>"
+                yield from _parts(inner, ticks)
+                yield "</details>"
+            case Boxes(decision) if ticks is not None:
+                yield "\n".join(box_lines(decision, ticks))
+
+
+def _finding_blocks(findings: Sequence[Finding], budget: Budget) -> Iterator[Block]:
+    for severity, heading in (("error", "{} to fix"), ("warning", "{}")):
+        if chosen := [finding for finding in findings if finding.severity == severity]:
+            shown = chosen if budget.files is None else chosen[: max(budget.files, 3)]
+            lines = [line for finding in shown for line in finding_lines(finding)]
+            if budget.files is not None:
+                lines = [line[:_LONGEST_LINE] for line in lines]
+            if len(shown) < len(chosen):
+                lines.append(f"… and {len(chosen) - len(shown):,} more")
+            name, listing = (
+                heading.format(counted(len(chosen), severity)),
+                Command("\n".join(lines)),
+            )
+            yield from (
+                (Heading(3, name), listing) if severity == "error" else [Folded(name, [listing])]
+            )
+
+
+def render(
+    review: Review,
+    findings: Sequence[Finding] = (),
+    *,
+    ticks: Collection[Tick] = frozenset(),
+    notices: Sequence[str] = (),
+    limit: int | None = None,
+    boxes: bool = True,
+) -> str:
+    """`limit` is in bytes of UTF-8, so it holds for characters too. Boxes are never cut."""
+    for budget in _BUDGETS:
+        blocks = outline(review, budget, list(_finding_blocks(findings, budget)))
+        remarks = [*notices, *([] if budget is _BUDGETS[0] else [_SHORTENED])]
+        blocks[1:1] = [Paragraph([remark]) for remark in remarks]
+        text = "\n\n".join(_parts(blocks, ticks if boxes else None)) + "\n"
+        if limit is None or len(text.encode()) <= limit:
+            break
+    return text

@@ -1,0 +1,152 @@
+import gzip
+import json
+import os
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fixturegate.document import Document
+from fixturegate.limits import MAX_BYTES, MAX_DEPTH
+from tests.cassettes import cassette
+from tests.support import conversation, refund_turns, user
+
+PRETTY = json.dumps(conversation(), indent=2)
+MODEL_LINE = '    "model": "small-1",\n'
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        (PRETTY.replace('refunded"\n', 'refunded",\n'), 7, "a trailing comma"),
+        (PRETTY.replace(MODEL_LINE, "    // which\n" + MODEL_LINE), 6, "a comment"),
+        (PRETTY.replace(MODEL_LINE, "<<<<<<< HEAD\n" + MODEL_LINE), 6, "a merge conflict marker"),
+        (PRETTY.replace('"small-1"', "“small-1”"), 6, "a quote"),
+        (PRETTY[: PRETTY.index('"note"')], 7, "ends too early"),
+    ],
+)
+def test_broken_json_gets_its_line_and_cause_and_is_not_touched(repo, text, line, cause):
+    path = repo.write("refund.json", text)
+    [finding] = repo.json("check", "--fix", "refund.json")["findings"]
+    assert (finding["rule"], finding["line"]) == ("input/syntax", line)
+    assert cause in finding["message"]
+    assert path.read_text() == text
+
+
+@pytest.mark.parametrize(
+    ("text", "line", "cause"),
+    [
+        ("id: a\n<<<<<<< HEAD\noracle: {}\n=======\nscorers: []\n", 2, "conflict marker"),
+        ("id: a\noracle:\n\texact: b\nscorers: []\n", 3, "a tab"),
+        ("id: a\noracle: [\nscorers: []\n", 4, "expected"),
+    ],
+)
+def test_broken_yaml_gets_its_line_and_cause(repo, text, line, cause):
+    repo.write("contract.yaml", text)
+    [finding] = repo.json("check", "contract.yaml")["findings"]
+    assert (finding["rule"], finding["line"]) == ("input/syntax", line)
+    assert cause in finding["message"]
+
+
+def test_a_legacy_encoding_is_named(repo):
+    text = json.dumps(conversation(turns=[user("Köln")]), indent=2, ensure_ascii=False)
+    repo.write("refund.json", text.encode("cp1252"))
+    [finding] = repo.json("check", "--fix", "refund.json")["findings"]
+    assert (finding["rule"], finding["line"]) == ("input/encoding", 12)
+
+
+def test_a_file_that_was_ours_and_is_now_empty_is_an_error(repo):
+    repo.write("refund.json", conversation())
+    repo.commit()
+    repo.write("refund.json", "")
+    assert repo.rules() == ["input/syntax"]
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("fixtures/users.json", '[{"model": "auth.user", "pk": 1, "fields": {"a":1,"a":2}}]'),
+        ("package.json", '{"name":"x","scripts":{}}'),
+        ("tsconfig.json", '{\n  // comments are fine here\n  "strict": true,\n}'),
+        ("fixtures/game.json", '{"meta":{"id":1},"turns":[{"from":"e2","to":"e4"}]}'),
+        ("fixtures/empty.json", ""),
+        ("chart/values.yaml", "image: {{ .Values.image }}\n  bad: [\n"),
+        ("stack.yaml", "a: !Ref b\n---\nc: !!python/object:os.system {}\n"),
+        ("fixtures/picture.png", b"\x89PNG\r\n\x1a\n\xff\xfe"),
+    ],
+)
+def test_other_files_are_left_alone(repo, name, content):
+    path = repo.write(name, content)
+    before = path.read_bytes()
+    done = repo.fixturegate("check", "--fix", name)
+    assert (done.returncode, done.stdout) == (0, "0 fixtures checked: no problems\n")
+    assert path.read_bytes() == before
+
+
+def test_a_recording_is_never_rewritten(repo):
+    text = cassette(refund_turns())
+    path = repo.write("refund.yaml", text)
+    done = repo.fixturegate("check", "--fix", "refund.yaml")
+    assert (done.stdout, path.read_text()) == ("1 fixture checked: no problems\n", text)
+
+
+def aliases(levels, leaf="x"):
+    lines = [f"a0: &a0 {leaf}"]
+    lines += [f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]" for n in range(levels)]
+    return "\n".join(lines)
+
+
+@pytest.mark.parametrize(
+    ("name", "make", "rule"),
+    [
+        ("a.json", lambda: "[" * (MAX_DEPTH + 1) + "]" * (MAX_DEPTH + 1), "input/too-deep"),
+        ("a.json", lambda: '{"a":' * 50_000, "input/too-deep"),
+        ("a.yaml", lambda: "[" * 200_000 + "]" * 200_000, "input/too-deep"),
+        ("a.yaml", lambda: '["]", ' * 200_000, "input/too-deep"),
+        ("a.yaml", lambda: "- " * 100_000 + "a", "input/too-deep"),
+        ("a.yaml", lambda: "&a [*a]", "input/too-deep"),
+        ("a.yaml", lambda: aliases(12), "input/too-large"),
+        ("a.yaml", lambda: aliases(4, "x" * 100_000), "input/too-large"),
+        ("a.yaml.gz", lambda: gzip.compress(bytes(MAX_BYTES + 1), 1), "input/too-large"),
+        ("a.yaml.gz", lambda: gzip.compress(b"a: 1")[:-6], "input/encoding"),
+    ],
+)
+def test_input_past_a_limit_is_refused(name, make, rule):
+    data = make()
+    assert Document(name, data.encode() if isinstance(data, str) else data).error.rule == rule
+
+
+def test_nesting_up_to_the_limit_is_read():
+    text = "[" * MAX_DEPTH + " " * 9 + "]" * MAX_DEPTH
+    assert Document("a.json", text.encode()).error is None
+    assert Document("a.yaml", text.encode()).error is None
+
+
+def test_a_huge_fixture_is_refused_unread(repo):
+    with repo.write("fixtures/huge.json", "").open("r+b") as file:
+        file.truncate(MAX_BYTES + 1)
+    assert "input/too-large" in repo.rules("fixtures")
+
+
+def test_yaml_is_read_as_plain_data():
+    text = "---\nday: 2026-11-03\n200: !binary aGk=\nno: .inf\ncall: !!python/tuple [1, {a: ~}]\n"
+    expected = {"day": "2026-11-03", "200": b"hi", "false": "inf", "call": [1, {"a": None}]}
+    assert Document("a.yaml", text.encode()).value == expected
+    del expected["call"]
+    assert Document("a.yaml", text.partition("call")[0].encode()).value == expected
+
+
+@given(st.text(":-[]{}&*!|>'\"#%@,?\n\t a1\\\x00é"), st.sampled_from(["json", "jsonl", "yaml"]))
+def test_any_text_is_read_or_refused(text, extension):
+    document = Document(f"a.{extension}", text.encode())
+    assert document.kind == "other"
+    assert document.finding("a/b", "", "", ("a", 0)).line >= 1
+
+
+def test_a_c_locale_changes_nothing(repo):
+    repo.write("é/refund.json", conversation(turns=[user("Köln → 東京")]))
+    repo.commit()
+    plain = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    repo.write("é/refund.json", conversation("other", turns=[user("Köln → 京都")]))
+    for command in (["check"], ["diff"], ["show", "é/refund.json"]):
+        assert repo.fixturegate(*command, env=plain).stdout == repo.fixturegate(*command).stdout
