@@ -47,11 +47,13 @@ class Gitea:
         self.url = f"http://127.0.0.1:{self.port}"
         (folder / "app.ini").write_text(CONFIG.format(port=self.port, folder=folder))
         self.command = [program("gitea"), "-w", folder, "-c", folder / "app.ini"]
+        # Gitea runs `git config --global`, which replaces whatever file GIT_CONFIG_GLOBAL names.
+        self.environment = {"PATH": os.environ["PATH"], "HOME": str(folder)}
         self.admin("migrate")
         self.tokens = {login: self.add_user(login) for login in ("owner", "gate")}
 
     def admin(self, *arguments):
-        return subprocess.check_output([*self.command, *arguments], text=True)
+        return subprocess.check_output([*self.command, *arguments], env=self.environment, text=True)
 
     def add_user(self, login):
         details = "--password", os.urandom(12).hex(), "--email", f"{login}@example.com"
@@ -81,7 +83,8 @@ class Gitea:
 def gitea(tmp_path):
     (tmp_path / "gitea").mkdir()
     gitea = Gitea(tmp_path / "gitea")
-    with subprocess.Popen([*gitea.command, "web"], stdout=subprocess.DEVNULL) as server:
+    web = [*gitea.command, "web"]
+    with subprocess.Popen(web, env=gitea.environment, stdout=subprocess.DEVNULL) as server:
         try:
             eventually(gitea.is_up)
             yield gitea
