@@ -28,7 +28,11 @@ class Playback:
         self._script = script_of(self._recorded)
         self._replies = [n for n, turn in enumerate(self._script) if turn["from"] == "assistant"]
         calls = [call for turn in self._script for call in turn.get("calls", ())]
-        self._free = {n for n, call in enumerate(calls, start=1) if call["ref"] in fixture.altered}
+        self._free = {
+            f"c{number}"
+            for number, call in enumerate(calls, start=1)
+            if call["ref"] in fixture.altered or "results" in ignore
+        }
         self._results = {r["ref"]: r for turn in self._script for r in turn.get("results", ())}
         api = self._recorded["meta"]["provider"]
         has_tools = "tools" in self._recorded or any(
@@ -51,28 +55,25 @@ class Playback:
         `restarted` says that it has lost the history that would tell which reply that is.
         """
         number = self._given if restarted else _replies_before(live)
-        expected, actual = self._sides(live, api, number)
+        recorded = [*self._script, _END]
+        if number < len(self._replies):
+            recorded = recorded[: self._replies[number] + 1]
+        sent = [*script_of({**live, "turns": live["turns"][:-1]}), live["turns"][-1]]
+        view = self._view._replace(live_api=api)
+        expected, actual = view.of(self._recorded, recorded), view.of(live, sent)
         if same(expected, actual):
             return None
         aliases = copy.deepcopy(self._aliases)
         aliases.learn(expected, actual)
         expected = aliases.restored(expected)
-        diff = compare_conversations([expected], [actual], self.fixture.path, self.fixture.settings)
+        live_ids = self._ids_between(expected, actual)
+        expected = ids.replacer(live_ids)(expected)
+        before, after = (_without_results(side, self._free) for side in (expected, actual))
+        diff = compare_conversations([before], [after], self.fixture.path, self.fixture.settings)
         if diff.status == "behaviour":
             return diff
-        self._aliases = aliases
-        self._learn_ids(expected, actual)
+        self._aliases, self._live_ids = aliases, self._live_ids | live_ids
         return None
-
-    def _sides(
-        self, live: Conversation, api: str, number: int
-    ) -> tuple[Conversation, Conversation]:
-        view = self._view._replace(live_api=api)
-        sent = [*script_of({**live, "turns": live["turns"][:-1]}), live["turns"][-1]]
-        recorded = [*self._script, _END]
-        if number < len(self._replies):
-            recorded = recorded[: self._replies[number] + 1]
-        return view.of(self._recorded, recorded, self._free), view.of(live, sent, self._free)
 
     def advance(self, live: Conversation) -> Turn | None:
         """The reply to a request that did not diverge; None when the conversation is over."""
@@ -84,12 +85,13 @@ class Playback:
         self.waiting = list(turn.get("calls", ()))
         return turn
 
-    def _learn_ids(self, expected: Conversation, actual: Conversation) -> None:
+    def _ids_between(self, expected: Conversation, actual: Conversation) -> dict[str, str]:
+        """The id that a tool minted in this run for each one in the recording."""
         settings = self.fixture.settings
         overrides = Overrides(settings, self.fixture.path, Masker(settings).mask)
         old, new = Quiet(expected, overrides), Quiet(actual, overrides)
-        if old.minted and new.minted:
-            self._live_ids |= bind_ids(old.conversation, new.conversation, old.minted, new.minted)
+        gone, come = old.minted.keys() - new.minted, new.minted.keys() - old.minted
+        return bind_ids(old.conversation, new.conversation, gone, come) if gone and come else {}
 
     def _as_live(self, value: Json) -> Json:
         """With the ids and personal data of this run, in place of stand-ins and pseudonyms."""
@@ -123,3 +125,17 @@ class Playback:
 def _replies_before(live: Conversation) -> int:
     earlier = script_of({**live, "turns": live["turns"][:-1]})
     return sum(turn["from"] == "assistant" for turn in earlier)
+
+
+def _without_results(conversation: Conversation, refs: set[str]) -> Conversation:
+    """A copy in which these calls' results are blank."""
+    if not refs:
+        return conversation
+    blank = {"output": "(not compared)"}
+    turns = [
+        {**turn, "results": [{"ref": r["ref"], **blank} if r["ref"] in refs else r for r in given]}
+        if (given := turn.get("results"))
+        else turn
+        for turn in conversation["turns"]
+    ]
+    return cast(Conversation, {**conversation, "turns": turns})

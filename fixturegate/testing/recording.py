@@ -48,7 +48,11 @@ class Recorder:
             cause = visible_lines(self._project.masker.mask(str(error)))
             raise FixturegateError(f"{self._path} was not recorded: {cause}") from None
         note = "" if self._scenario.note else self._note
-        self._update = self._scenario.update(source.conversations, note)
+        try:
+            self._update = self._scenario.update(source.conversations, note)
+        except FixturegateError as error:
+            # pytest prints the arguments of each frame, and those below hold the secret.
+            raise FixturegateError(str(error)) from None
 
     def save(self, *, colour: bool = False) -> None:
         assert self._update is not None
@@ -57,7 +61,7 @@ class Recorder:
         lines = [f"{path}: {'written' if data else 'removed'}" for path, data in files.items()]
         lines = lines or [f"{self._path}: the same behaviour, so it was left as it is"]
         self.report = "".join(f"{visible(line)}\n" for line in lines)
-        if diff and files:
+        if diff and diff.status == "behaviour":
             note = visible(self._project.masker.mask(self._note))
             self.report += f"\n{render_file(diff, colour=colour)}\n"
             self.report += f"The behaviour changed. Check that `meta.note` still holds: {note}\n"

@@ -62,6 +62,7 @@ class Replay:
         self._started: list[Playback] = []
         self._exchanges: list[Exchange] = []
         self._failure = ""
+        self._masker = Masker(playbacks[0].fixture.settings)
         self._lock = threading.RLock()
 
     def run_tool(self, tool: str, args: Mapping[str, Json] | None = None) -> Json:
@@ -78,16 +79,19 @@ class Replay:
                             raise ToolError(result["output"])
                         return result["output"]
             waiting = [call for playback in self._started for call in playback.waiting]
-            spelt = ", ".join(f"{call['tool']}({_spelt(call['args'])})" for call in waiting)
+            wanted = ", ".join(self._spelt(call["tool"], call["args"]) for call in waiting)
+            ran = self._spelt(tool, args or {})
             raise self._fail(
-                f"the code ran {tool}({_spelt(args)}), but the model was waiting for"
-                f" {spelt or 'no tool'}"
+                f"the code ran {ran}, but the model was waiting for {wanted or 'none'}"
             )
+
+    def _spelt(self, tool: str, args: Mapping[str, Json]) -> str:
+        return f"{tool}({dumps(self._masker.mask(dict(args))).decode()})"
 
     def _fail(self, problem: str, diff: FileDiff | None = None) -> Diverged:
         """Only the first failure is kept, since the rest follow from it."""
-        fixture = self._playbacks[0].fixture
-        message = visible_lines(Masker(fixture.settings).mask(f"{fixture.path}: {problem}"))
+        path = diff.path if diff else self._playbacks[0].fixture.path
+        message = visible_lines(self._masker.mask(f"{path}: {problem}"))
         if diff:
             message += f" (- recorded, + now)\n\n{render_file(diff)}"
         self._failure = self._failure or message
@@ -186,10 +190,6 @@ class Replay:
                 self._fail("the code stopped before the conversation's end", diff)
         if self._failure:
             raise Diverged(self._failure) from None
-
-
-def _spelt(args: Mapping[str, Json] | None) -> str:
-    return dumps(dict(args)).decode() if args else ""
 
 
 def _shows_thinking(fixture: Fixture, api: str, request: JsonObject) -> bool:

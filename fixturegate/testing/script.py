@@ -65,11 +65,8 @@ class View(NamedTuple):
     def _is_same_api(self) -> bool:
         return self.recorded_api == self.live_api
 
-    def of(self, head: Conversation, script: list[Turn], free: Collection[int]) -> Conversation:
-        """`script` ends in a reply, of which only the request counts.
-
-        `free` has the numbers of the calls whose results are not compared.
-        """
+    def of(self, head: Conversation, script: list[Turn]) -> Conversation:
+        """`script` ends in a reply, of which only the request counts."""
         numbers: dict[str, int] = {}
         turns = []
         for turn in cast("list[JsonObject]", script):
@@ -77,8 +74,8 @@ class View(NamedTuple):
                 numbers[call["ref"]] = len(numbers) + 1
             if turn["from"] == "assistant":
                 turns.append(self._reply(turn, numbers, is_asked=turn is script[-1]))
-            elif turn["from"] not in self.ignore:
-                turns.append(self._message(turn, numbers, free))
+            elif turn["from"] == "tools" or turn["from"] not in self.ignore:
+                turns.append(self._message(turn, numbers))
         settings = self._settings({"model": head["meta"].get("model"), **head})
         meta = {"model": settings.pop("model")} if "model" in settings else {}
         kept = [turn for turn in turns if len(turn) > 1]
@@ -112,9 +109,7 @@ class View(NamedTuple):
             ]
         return reply
 
-    def _message(
-        self, turn: JsonObject, numbers: dict[str, int], free: Collection[int]
-    ) -> JsonObject:
+    def _message(self, turn: JsonObject, numbers: dict[str, int]) -> JsonObject:
         message = {key: turn[key] for key in ("from", "text") if turn.get(key)}
         if "media" in turn:
             message["media"] = [
@@ -127,8 +122,7 @@ class View(NamedTuple):
         results = {numbers[result["ref"]]: result for result in turn.get("results", ())}
         if results:
             message["results"] = [
-                {"ref": f"c{number}", **self._result(results[number], is_free=number in free)}
-                for number in sorted(results)
+                {"ref": f"c{number}", **self._result(results[number])} for number in sorted(results)
             ]
         return message
 
@@ -136,11 +130,9 @@ class View(NamedTuple):
         kind = block.get("type") if isinstance(block, dict) else None
         return self.strict if kind == "options" else self._is_same_api or kind == "result"
 
-    def _result(self, result: JsonObject, *, is_free: bool) -> JsonObject:
-        if is_free or "results" in self.ignore:
-            return {"output": "(not compared)"}
+    def _result(self, result: JsonObject) -> JsonObject:
         output = result["output"]
-        if not self._is_same_api and "gemini" in (self.recorded_api, self.live_api):
+        if "gemini" in (self.recorded_api, self.live_api):
             # Gemini takes only objects, so its clients wrap what a tool returns.
             while isinstance(output, dict) and output.keys() in _WRAPPERS:
                 (output,) = output.values()
