@@ -40,6 +40,11 @@ class Masker:
 
     def learn(self, document: Document) -> None:
         """Remember every secret and personal value in a file, wherever it is echoed later."""
+        if document.kind == "contract" and not document.error:
+            from .documents import is_accountable
+
+            leaks = self.scanner.leaks_in_value(document.value)
+            self._rewriter.public.update(leak.value for leak in leaks if is_accountable(leak))
         if leaks := self.scanner.leaks(document, whole_text=False):
             # One comes with every response, and only ever stands under its own name.
             self._rewriter.learn(leak for leak in leaks if leak.rule != "secret/edge-cookie")

@@ -1,112 +1,135 @@
-"""Known values, found again wherever they are repeated: whole, in part or laid out differently."""
+"""Known values, found again wherever they are repeated: whole, in part or laid out differently.
+
+A value is filed under its letters and digits alone, and a text is looked up word by word, so the
+time does not grow with the number of values.
+"""
 
 from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Any
-
-import re2
+from typing import NamedTuple
 
 from .hits import Hit, is_secret
+from .names import name_words
 from .placeholders import digits_of
 from .surroundings import inside_blob
 
+# In the scripts that have no spaces, each character is a word.
+_WORD = re.compile(r"[^\W_\u0e00-\U0010ffff]+|[^\W_]")
 _NUMBERS = ("pii/phone", "pii/card", "pii/iban", "pii/national-id")
+_NUMBER_GAP = re.compile(r"[ ().-]{0,2}")
+_HEAD = 8
+_MAX_GAP = 24
 _LONG = 16
 """A value this long is itself even when it is joined to a word."""
 
 
-def _spellings(rule: str, value: str) -> Iterator[str]:
-    """RE2 patterns for a value and for those of its parts that give it away."""
-    literal = re2.escape
-    if rule == "pii/name":
-        from .names import name_words
+class _Known(NamedTuple):
+    rule: str
+    text: str
+    is_exact: bool
+    """Otherwise any case and any punctuation will do."""
 
+
+def _forms(rule: str, value: str) -> Iterator[_Known]:
+    """A value, and those of its parts that give it away."""
+    if rule == "pii/name":
         words = name_words(value)
         if len(words) > 1:
-            yield f"(?i:{'[ ._+-]?'.join(map(literal, words))})"
-        yield from (literal(form) for word in words for form in (word, word.title(), word.upper()))
-    elif rule == "pii/email":
-        yield f"(?i:{literal(value)})"
-        if re.fullmatch(r"(?=.{8}).*[\d._].*", local := value.rpartition("@")[0]):
-            yield f"(?i:{literal(local)})"
-    elif rule in _NUMBERS and len(digits := digits_of(value)) >= 7:
-        symbols = [symbol for symbol in value if symbol.isalnum()]
-        for part in (symbols, digits[-10:]) if rule == "pii/phone" else (symbols,):
-            yield r"[ ().-]{0,2}".join(part)
+            yield from (_Known(rule, whole, False) for whole in (value, " ".join(words)))
+        for word in words or [value]:
+            yield from (_Known(rule, form, True) for form in {word, word.title(), word.upper()})
+        return
+    yield _Known(rule, value, rule == "pii/ip-address" or len(_letters(value)) < _HEAD - 1)
+    if rule == "pii/email" and re.fullmatch(r"(?=.{8}).*[\d._].*", local := value.split("@")[0]):
+        yield _Known(rule, local, True)
+    elif rule == "pii/phone":
+        yield _Known(rule, digits_of(value).lstrip("0")[-10:], False)
     elif rule == "pii/address":
         from .addresses import STREET
 
         if street := re.search(STREET, value):
-            yield f"(?i:{literal(street[0].strip())})"
+            yield _Known(rule, street[0].strip(), False)
     elif is_secret(rule):
-        yield from (literal(line) for line in value.split() if len(line) >= _LONG)
-    yield literal(value)
+        yield from (_Known(rule, line, False) for line in value.split() if len(line) >= _LONG)
+
+
+def _letters(text: str) -> str:
+    return "".join(word.lower() for word in _WORD.findall(text))
 
 
 class Echoes:
-    """Learning and searching may alternate, so patterns are compiled in batches of doubling size."""
-
     def __init__(self) -> None:
-        self._known: set[str] = set()
-        self._waiting: list[tuple[str, str]] = []
-        self._batches: list[_Batch] = []
+        self._values: set[str] = set()
+        self._by_letters: dict[str, list[_Known]] = {}
+        self._longest: dict[str, int] = {}
+        """For each beginning of up to `_HEAD` letters, the most letters of a value that has it."""
+        self._wordless: list[_Known] = []
+
+    def __contains__(self, value: str) -> bool:
+        return value in self._values
 
     def add(self, rule: str, value: str) -> None:
-        if value not in self._known:
-            self._known.add(value)
-            self._waiting += [(rule, pattern) for pattern in _spellings(rule, _valid(value))]
-
-    def _compiled(self) -> list[_Batch]:
-        if self._waiting:
-            while self._batches and len(self._batches[-1].entries) <= len(self._waiting):
-                self._waiting = self._batches.pop().entries + self._waiting
-            self._batches.append(_Batch(self._waiting))
-            self._waiting = []
-        return self._batches
-
-    def hits(self, text: str) -> Iterator[Hit]:
-        for batch in self._compiled():
-            yield from batch.hits(text)
+        if value in self._values:
+            return
+        self._values.add(value)
+        for known in _forms(rule, value):
+            letters = _letters(known.text)
+            (self._by_letters.setdefault(letters, []) if letters else self._wordless).append(known)
+            for size in range(1, min(len(letters), _HEAD) + 1):
+                head = letters[:size]
+                self._longest[head] = max(self._longest.get(head, 0), len(letters))
 
     def may_match(self, json: bytes) -> bool:
-        return any(batch.anywhere.search(json) for batch in self._compiled())
-
-
-class _Batch:
-    def __init__(self, entries: list[tuple[str, str]]):
-        self.entries = entries
-        options = re2.Options()
-        options.longest_match = True
-        options.max_mem = 2**31
-        self._rules = {pattern: rule for rule, pattern in reversed(entries)}
-        self.anywhere: Any = re2.compile("|".join(self._rules), options)
-        self._which: Any = re2.Set.FullMatchSet(options)
-        self._order = list(self._rules.values())
-        for pattern in self._rules:
-            self._which.Add(pattern)
-        self._which.Compile()
+        return bool(self._values)
 
     def hits(self, text: str) -> Iterator[Hit]:
-        valid = _valid(text)
-        if not self.anywhere.search(valid.encode()):
+        if not self._values:
             return
-        for match in self.anywhere.finditer(valid):
-            start, end = match.span()
-            if end - start >= _LONG or not (
-                _joins(text, start) or _joins(text, end) or inside_blob(text, start)
-            ):
-                rule = self._order[max(self._which.Match(match[0]))]
-                yield Hit(start, end, rule, text[start:end])
+        for known in self._wordless:
+            for match in re.finditer(re.escape(known.text), text):
+                yield Hit(*match.span(), known.rule, known.text)
+        for word in _WORD.finditer(text):
+            letters = word[0].lower()
+            if letters[:_HEAD] in self._longest:
+                yield from self._starting_at(text, word.start())
+            if _LONG < len(letters) <= 256:
+                yield from self._within(text, word)
+
+    def _starting_at(self, text: str, start: int) -> Iterator[Hit]:
+        letters, end, is_number = "", start, True
+        for word in _WORD.finditer(text, start):
+            if word.start() - end > _MAX_GAP:
+                return
+            is_number = is_number and _NUMBER_GAP.fullmatch(text, end, word.start()) is not None
+            letters, end = letters + word[0].lower(), word.end()
+            if len(letters) > self._longest.get(letters[:_HEAD], 0):
+                return
+            for known in self._by_letters.get(letters, ()):
+                if hit := _confirmed(text, start, end, known, is_number):
+                    yield hit
+                    break
+
+    def _within(self, text: str, word: re.Match[str]) -> Iterator[Hit]:
+        """A long value that is joined to other letters."""
+        for start in range(word.start(), word.end() - _HEAD + 1):
+            size = self._longest.get(text[start : start + _HEAD].lower(), 0)
+            if size >= _LONG:
+                for known in self._by_letters.get(
+                    _letters(text[start : start + 2 * size])[:size], ()
+                ):
+                    if text.startswith(known.text, start):
+                        yield Hit(start, start + len(known.text), known.rule, known.text)
 
 
-def _valid(text: str) -> str:
-    """RE2 refuses lone surrogates."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
-
-
-def _joins(text: str, position: int) -> bool:
-    """Whether a word runs on across this position, in a script that separates its words."""
-    pair = text[max(0, position - 1) : position + 1]
-    return len(pair) == 2 and pair.isalnum() and max(pair) < "\u0e00"
+def _confirmed(text: str, start: int, end: int, known: _Known, is_number: bool) -> Hit | None:
+    """The span is that of the letters; the value may have punctuation before and after them."""
+    if end - start < _LONG and inside_blob(text, start):
+        return None
+    first = start - next(_WORD.finditer(known.text)).start()
+    if first >= 0 and text.startswith(known.text, first):
+        return Hit(first, first + len(known.text), known.rule, known.text)
+    if known.is_exact or (known.rule in _NUMBERS and not is_number):
+        return None
+    return Hit(start, end, known.rule, text[start:end])

@@ -21,16 +21,23 @@ _LINK = (
 _BARE = {
     "authorization": r"""(?:[A-Za-z-]{1,20} +)?[^\s"'`<>,;&\\)\]}]++""",
     "cookie": r"""[^\n"'`]++""",
-    "password": r"""[^\s"'`<>;&\\]++""",
+    "password": r"""[^\s"'`<>;&\\]{1,128}+""",
     "birth-date": DATE,
     "phone": r"\+?(?:[ ()./-]{0,2}\d){7,16}+",
     "national-id": r"[A-Z\d]++(?:[ ./+-](?:[A-Z]*+\d[A-Z\d]*+|[A-Z]\b(?! [a-z])))*+",
 }
+_LONGEST = 4096
 _BARE_TOKEN = r"(?:Bearer )?[\w.~+/=:|%!*$#@^-]*[\w=+/~-](?![\w(\[])"
 
 
 def labelled(text: str) -> Iterator[Hit]:
+    cookies_end = 0
     for start, _ in places("label", text):
+        if text[start : start + 6].lower() == "cookie":
+            # A cookie header runs to the end of its line, so one look at a line is enough.
+            if start < cookies_end:
+                continue
+            cookies_end = start + len(re.split(r"""[\n"']""", text[start : start + 512])[0])
         yield from _after_label(text, start)
 
 
@@ -61,10 +68,10 @@ def _value_hits(text: str, kind: str, link: re.Match[str]) -> Iterator[Hit]:
     if is_loose and kind == "person":
         return
     if quote := link["quote"]:
-        value = text[start : start + 16384].partition(quote)[0]
+        value = text[start : start + _LONGEST].partition(quote)[0]
         value = value if kind == "address" else value.partition("\n")[0]
     elif link[0].startswith(">"):
-        value = text[start : start + 16384].partition("<")[0]
+        value = text[start : start + _LONGEST].partition("<")[0]
     else:
         value = _bare_value(text, kind, start, is_loose, link[0])
     for hit in judge(kind, value):
@@ -77,7 +84,7 @@ def _bare_value(text: str, kind: str, start: int, is_loose: bool, link: str) -> 
         return name_at(text, start)
     if kind == "address":
         return address_at(text, start)
-    match = re.compile(_BARE.get(kind, _BARE_TOKEN)).match(text, start, start + 16384)
+    match = re.compile(_BARE.get(kind, _BARE_TOKEN)).match(text, start, start + _LONGEST)
     value = match[0] if match else ""
     if kind == "password":
         value = value.rstrip(".,)]}")

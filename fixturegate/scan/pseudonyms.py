@@ -28,8 +28,10 @@ class Pseudonymiser:
 
     def __init__(self, value: Json, settings: Settings, kept: Collection[str] = ()):
         self._value = value
-        self._kept = kept
-        self._spelt = json_text.dumps(value).decode()
+        # Every pseudonym has one of these marks, so only such strings can hold an earlier one.
+        strings = json_text.dumps(value).decode().split('"')
+        marks = re.compile(r"(?i)example|anon|‹|555|0\W?0\W?0|190\d|18\d\d|203\.0|19[28]\.|db8")
+        self._spelt = "\0".join(set(filter(marks.search, strings)))
         self._numbers: dict[tuple[str, str], int] = {}
         self.pairs: dict[str, str] = {}
         """Each spelling that was replaced, and its pseudonym."""
@@ -37,6 +39,7 @@ class Pseudonymiser:
         self._firsts: dict[tuple[str, str], str] = {}
         scanner = Scanner(settings._replace(kingfisher=False))
         self._rewriter = Rewriter(scanner.patterns, self._replacement, lambda r: not is_secret(r))
+        self._rewriter.public.update(kept)
         leaks = [leak for leak in scanner.leaks_in_value(value) if not is_secret(leak.rule)]
         is_contract = own_kind(value) == "contract"
         self._accountable = [leak for leak in leaks if is_contract and is_accountable(leak)]
@@ -45,7 +48,9 @@ class Pseudonymiser:
 
     def learn(self, leaks: list[Leak]) -> None:
         leaks = [
-            leak for leak in leaks if leak.value not in self._kept and not is_secret(leak.rule)
+            leak
+            for leak in leaks
+            if leak.value not in self._rewriter.public and not is_secret(leak.rule)
         ]
         self._rewriter.learn(leaks)
         for leak in leaks:
@@ -78,8 +83,6 @@ class Pseudonymiser:
         return new
 
     def _spelt_like(self, hit: Hit, spelling: str) -> str:
-        if hit.value in self._kept and not hit.in_blob:
-            return spelling
         if hit.in_blob:
             return self._reencoded(spelling)
         new = self._pseudonym(hit.rule, hit.value)

@@ -31,6 +31,8 @@ class Rewriter:
         self._replacement = replacement
         self._applies = applies
         self._echoes = Echoes()
+        self.public: set[str] = set()
+        """Values that stay as they are, unless they are also learned."""
 
     def learn(self, leaks: Iterable[Leak]) -> None:
         for leak in leaks:
@@ -45,7 +47,8 @@ class Rewriter:
             for item in data:
                 self.learn_from(item)
         elif isinstance(data, dict | list) or (isinstance(data, str) and "{" in data):
-            self.learn(Finder(self._patterns).in_value(data))
+            leaks = Finder(self._patterns).in_value(data)
+            self.learn(leak for leak in leaks if leak.value not in self.public)
 
     def rewritten(self, data: Json) -> Json:
         return self._value(data, "", Finder([*self._patterns, self._echoes]))
@@ -85,7 +88,8 @@ class Rewriter:
         pieces, reach = [], 0
         for hit in hits:
             is_mask = masked and masked.issuperset(range(hit.start, hit.end))
-            if hit.end > reach and self._applies(hit.rule) and not is_mask:
+            is_public = hit.value in self.public and hit.value not in self._echoes
+            if hit.end > reach and self._applies(hit.rule) and not (is_mask or is_public):
                 pieces.append(text[reach : hit.start])
                 pieces.append(self._replacement(hit, text[hit.start : hit.end]))
                 reach = hit.end
