@@ -6,6 +6,8 @@
   # Also when a commit only deletes files: a contract may point at one.
   always_run: true
   require_serial: true
+  # pre-commit hides a passing hook's output, and with it our warnings.
+  verbose: true
   stages: [pre-commit, manual]
   minimum_pre_commit_version: 3.2.0
 - id: fixturegate-format
@@ -38,6 +40,7 @@
   description: Refuse a re-recording in which only ids, times or counts changed.
   entry: fixturegate check --staged --only noise
   language: python
+  verbose: true
   require_serial: true
   stages: [pre-commit, manual]
   minimum_pre_commit_version: 3.2.0

@@ -98,6 +98,10 @@ def _report(
         from fixturegate.report.annotations import annotation
 
         return "".join(f"{annotation(finding)}\n" for finding in findings)
+    if options.format == "sarif":
+        from fixturegate.report import sarif
+
+        return sarif.render(findings)
     findings = [finding._replace(path=workspace.shown(finding.path)) for finding in findings]
     if options.format == "json":
         return report.as_json(findings, fixed)

@@ -100,6 +100,10 @@ def run(options: argparse.Namespace) -> int:
         from fixturegate.report import markdown
 
         terminal.emit(markdown.render(review))
+    elif options.format == "html":
+        from fixturegate.report import html
+
+        terminal.emit(html.render(review))
     else:
         from fixturegate.report import text
 

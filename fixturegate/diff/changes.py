@@ -11,6 +11,8 @@ from .steps import Pairing, Step, first_request, pair_steps, steps_of
 from .values import value_changes
 
 _ASSISTANT_KINDS = {"calls": "call", "thinking": "thinking", "stop": "stop", "error": "error"}
+PARALLEL = "in parallel with the previous call"
+SEQUENTIAL = "in a later turn than the previous call"
 
 
 class Row(NamedTuple):
@@ -123,11 +125,31 @@ def _order_change(pairing: Pairing, old: Step, new: Step, previous: Row | None) 
         was_parallel, is_parallel = previous.old.turn == old.turn, previous.new.turn == new.turn
         if was_parallel == is_parallel:
             return []
-        ways = ("after the call before", "in parallel with the call before")
-        how = (ways[was_parallel], ways[is_parallel])
+        how = (PARALLEL, SEQUENTIAL) if was_parallel else (SEQUENTIAL, PARALLEL)
     else:
         return []
     return [Change("order", "changed", "", *how, new.tool, turn=new.turn)]
+
+
+def _all_among(entries: Json, known: list[Json]) -> bool:
+    return type(entries) is list and bool(entries) and all(entry in known for entry in entries)
+
+
+def _without_echoes(rows: list[Row]) -> list[Row]:
+    """A client that never sends thinking back did not change when the model stopped thinking."""
+    explained: dict[bool, list[Json]] = {True: [], False: []}
+    kept = []
+    for row in rows:
+        step = None if row.old and row.new else row.old or row.new
+        if step:
+            known = explained[step is row.new]
+            if step.role == "assistant" and step.field in ("text", "thinking"):
+                entry = {"left_out": f"assistant {step.field}"}
+                known += [] if entry in known else [entry]
+            elif step.field == "history" and _all_among(step.value, known):
+                continue
+        kept.append(row)
+    return kept
 
 
 def compare_turns(before: JsonObject, after: JsonObject) -> list[Row]:
@@ -150,6 +172,7 @@ def compare_turns(before: JsonObject, after: JsonObject) -> list[Row]:
             rows.append(row)
         elif step := old or new:
             rows.append(Row(old, new, [_whole(step, "removed" if old else "added")]))
+    rows = _without_echoes(rows)
     if not any(row.changes for row in rows) and not same(before, after):
         # The same steps, arranged into turns in another way.
         rows += [Row(None, None, [change]) for change in _by_path("order", before, after, 0)]

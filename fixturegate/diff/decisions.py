@@ -44,7 +44,8 @@ _QUESTIONS: dict[str, Question] = {
 
 def _is_serious(change: Change) -> bool:
     if change.kind == "wording":
-        return bool(change.path)  # Media or a block, not prose.
+        # Media and other blocks are not prose, though citations follow it.
+        return bool(change.path) and not change.path.startswith("blocks.citations")
     return change.kind not in ("thinking", "model", "prompt", "tools", "params")
 
 

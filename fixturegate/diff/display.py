@@ -31,7 +31,11 @@ def clip(text: str, limit: int | None) -> str:
 
 
 def spell(value: Json) -> str:
-    return dumps(value).decode()
+    """JSON on one line."""
+    text = dumps(value, indent=True).decode()
+    if "\n" not in text:
+        return text
+    return "".join(line.lstrip() for line in text.replace(",\n", ", \n").split("\n"))
 
 
 def spell_prose(value: Json) -> str:
@@ -70,7 +74,8 @@ def wrapped(sign: Sign, label: str, text: str) -> list[Line]:
         end = start + WIDTH
         if end < len(text):
             end = text.rfind(" ", start + WIDTH // 2, end) + 1 or end
-        lines.append(Line(sign, (" " * len(label) if lines else label) + text[start:end]))
+        piece = text[start:end].removesuffix(" ") if end < len(text) else text[start:]
+        lines.append(Line(sign, (" " * len(label) if lines else label) + piece))
         start = end
     return lines
 

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from . import display
 from .changes import Row
@@ -11,124 +13,133 @@ from .model import Change, Line, Sign
 from .steps import Step
 
 _RESULT_CHARACTERS = 300
-_TOOLS_NAMED = 4
-
-
-def _last_turn(step: Step) -> int:
-    return max(step.turn, step.result_turn)
+_CALLS_SHOWN = 4
+_OFFSET = re.compile(r"blocks\.citations.*\.(?:start|end)_?(?:[iI]ndex|char_index)?")
 
 
 class _Folder:
     def __init__(self, lines: list[Line], mask: Mask):
-        self.lines = lines
+        self._lines = lines
         self._mask = mask
         self._skipped: list[Step] = []
-        self._shown_turn = 0
         self._results: list[Line] = []
-        self._results_of: tuple[bool, int] = False, 0
 
-    def add(self, row: Row) -> None:
-        step = row.new or row.old
-        if step is None:
-            for change in row.changes:
-                self._add_cause(display.request_lines(change))
-        elif not row.changes:
-            self._skipped.append(step)
-        else:
-            self._begin(step, is_new=row.new is not None)
-            if row.old and row.new:
+    def add_turn(self, rows: list[Row]) -> None:
+        """The rows of one turn. The results of its calls follow it."""
+        steps = [step for row in rows if (step := row.new or row.old) and step.role != "request"]
+        if not any(row.changes and (row.new or row.old) for row in rows):
+            self._skipped += steps
+            for row in rows:
+                self._add_request(row)
+            return
+        self._lead_up(for_reply=any(step.role == "assistant" for step in steps))
+        unchanged_calls = [row.new for row in rows if row.new and row.new.tool and not row.changes]
+        for row in rows:
+            if row.old and row.new and row.changes:
                 self._add_changed(row.new, row.changes)
-            else:
+            elif row.changes and (step := row.new or row.old):
                 self._add_whole(step, "+" if row.new else "-")
+            elif row.new and row.new.tool and len(unchanged_calls) <= _CALLS_SHOWN:
+                self._add_call(row.new, ())
+            else:
+                self._add_request(row)
+        if len(unchanged_calls) > _CALLS_SHOWN:
+            self._context(INDENT, f"({len(unchanged_calls):,} other calls unchanged)")
+        self._lines += self._results
+        self._results = []
 
     def finish(self) -> None:
-        self.lines += self._results
         self._fold(self._skipped)
 
-    def _add_cause(self, lines: list[Line]) -> None:
-        cause = len(self.lines) + 1
-        self.lines += [line._replace(cause=cause) for line in lines]
+    def _add_request(self, row: Row) -> None:
+        for change in row.changes:
+            self._add(display.request_lines(change), is_cause=True)
 
-    def _begin(self, step: Step, *, is_new: bool) -> None:
-        """Before a changed step: waiting results, a fold, and the question that led to it."""
-        if self._results_of != (is_new, step.turn):
-            self.lines += self._results
-            self._results, self._results_of = [], (is_new, step.turn)
-        skipped = [s for s in self._skipped if not is_new or s.turn != step.turn]
+    def _add(self, lines: list[Line], *, is_cause: bool) -> None:
+        cause = len(self._lines) + 1
+        self._lines += [line._replace(cause=cause) for line in lines] if is_cause else lines
+
+    def _lead_up(self, *, for_reply: bool) -> None:
+        """Fold what was skipped, but for the question that a changed reply answers."""
+        skipped, self._skipped = self._skipped, []
         asked = [n for n, s in enumerate(skipped) if s.role == "user" and s.field == "text"]
-        if asked and step.role == "assistant":
+        if asked and for_reply:
             question = skipped[asked[-1]]
-            self._fold(skipped[: asked[-1]], before=question.turn)
+            self._fold([step for step in skipped if step.turn < question.turn])
             text = display.spell_prose(self._mask(question.value))
             self._context(turn_label(question.turn, "user"), text)
-            self._shown_turn, skipped = question.turn, skipped[asked[-1] :]
-        self._fold(skipped, before=step.turn if is_new else None)
-        self._skipped = []
-        if is_new:
-            self._shown_turn = step.turn
+            skipped = [step for step in skipped if step.turn > question.turn]
+        self._fold(skipped)
 
     def _context(self, label: str, text: str) -> None:
-        self.lines.append(Line(" ", label + clip(text, CONTEXT_CHARACTERS)))
+        self._lines.append(Line(" ", label + clip(text, CONTEXT_CHARACTERS)))
 
-    def _fold(self, steps: list[Step], before: int | None = None) -> None:
-        steps = [s for s in steps if s.turn > self._shown_turn and s.turn != before]
+    def _fold(self, steps: list[Step]) -> None:
         if not steps:
             return
-        first, last = steps[0].turn, max(map(_last_turn, steps))
-        tools = list(dict.fromkeys(step.tool for step in steps if step.tool))
-        named = ", ".join(tools[:_TOOLS_NAMED]) + (", …" if len(tools) > _TOOLS_NAMED else "")
+        first, last = steps[0].turn, max(max(step.turn, step.result_turn) for step in steps)
+        tools = self._mask(list(dict.fromkeys(step.tool for step in steps if step.tool)))
+        named = ", ".join(tools[:_CALLS_SHOWN]) + (", …" if len(tools) > _CALLS_SHOWN else "")
         label = f"turns {first}–{last} " if last > first else turn_label(first, steps[0].role)
         self._context(label.ljust(len(INDENT)), f"(unchanged{', calls ' if tools else ''}{named})")
-        self._shown_turn = last
 
     def _add_whole(self, step: Step, sign: Sign) -> None:
-        text = display.spell_field(step.field, self._mask(step.value))
-        lines = wrapped(
-            sign, turn_label(step.turn, step.role), clip(text, display.VALUE_CHARACTERS)
+        text = clip(
+            display.spell_field(step.field, self._mask(step.value)), display.VALUE_CHARACTERS
         )
-        if step.role in ("system", "user"):
-            self._add_cause(lines)
-        else:
-            self.lines += lines
+        lines = wrapped(sign, turn_label(step.turn, step.role), text)
+        self._add(lines, is_cause=step.role in ("system", "user"))
         if step.result is not None:
-            text = clip(
-                display.spell_result(step.tool, self._mask(step.result)), _RESULT_CHARACTERS
-            )
-            self._results += wrapped(sign, turn_label(step.result_turn, "tools"), text)
+            text = display.spell_result(*self._mask([step.tool, step.result]))
+            label = turn_label(step.result_turn, "tools")
+            self._results += wrapped(sign, label, clip(text, _RESULT_CHARACTERS))
 
     def _add_changed(self, step: Step, changes: list[Change]) -> None:
-        label = turn_label(step.turn, step.role)
         if step.tool:
-            self._add_changed_call(step, label, changes)
+            self._add_call(step, changes)
             return
-        is_prose = step.field in ("text", "thinking")
+        label = turn_label(step.turn, step.role)
+        prose = step.field in ("text", "thinking")
         name = "(thinking) " if step.field == "thinking" else ""
-        lines = [
-            line for c in changes for line in change_lines(c, label, prose=is_prose, name=name)
-        ]
-        if step.role in ("system", "user"):
-            self._add_cause(lines)
-        else:
-            self.lines += lines
+        telling = [change for change in changes if not _OFFSET.fullmatch(change.path)]
+        lines = [line for c in telling for line in change_lines(c, label, prose=prose, name=name)]
+        if len(telling) < len(changes):
+            lines.append(Line("!", f"{label}(citations point at other places in the text)"))
+        self._add(lines, is_cause=step.role in ("system", "user"))
 
-    def _add_changed_call(self, step: Step, label: str, changes: list[Change]) -> None:
+    def _add_call(self, step: Step, changes: Sequence[Change]) -> None:
         call = dict(self._mask(step.value))
-        if isinstance(call.get("args"), dict):
+        if isinstance(args := call.get("args"), dict):
             # The changed arguments follow on lines of their own.
-            changed = {c.path for c in changes if c.kind == "arguments"}
-            call["args"] = {key: v for key, v in call["args"].items() if key not in changed}
-        self._context(label, display.spell_call(call))
+            changed = {change.path for change in changes if change.kind == "arguments"}
+            call["args"] = {key: value for key, value in args.items() if key not in changed}
+        text = display.spell_call(call)
+        if args and not call["args"]:
+            text = text.replace("()", "(…)")
+        self._context(turn_label(step.turn, step.role), text)
         results = []
         for change in changes:
             if change.kind == "order":
-                self.lines.append(Line("!", f"{INDENT}  (now {change.after})"))
+                self._lines.append(Line("!", f"{INDENT}  (now {change.after})"))
             elif change.kind == "arguments":
-                self.lines += change_lines(change, INDENT + "  ")
+                self._lines += change_lines(change, INDENT + "  ")
             else:
                 results += change_lines(change, INDENT + "  ")
         if results:
-            turn = step.result_turn or step.turn + 1
-            self._results += [Line(" ", f"{turn_label(turn, 'tools')}{step.tool} →"), *results]
+            label = turn_label(step.result_turn or step.turn + 1, "tools")
+            self._results += [Line(" ", f"{label}{call.get('tool')} →"), *results]
+
+
+def _by_turn(rows: Sequence[Row]) -> list[list[Row]]:
+    """A removed step goes with the turn that it was removed from, or else stands alone."""
+    now = {row.old.turn: row.new.turn for row in rows if row.old and row.new}
+
+    def turn(row: Row) -> int:
+        if row.new:
+            return row.new.turn
+        return now.get(row.old.turn, -row.old.turn) if row.old else row.changes[0].turn
+
+    return [list(group) for _, group in groupby(rows, key=turn)]
 
 
 def folded_lines(conversations: Sequence[Sequence[Row]], mask: Mask) -> list[Line]:
@@ -140,7 +151,7 @@ def folded_lines(conversations: Sequence[Sequence[Row]], mask: Mask) -> list[Lin
         if len(conversations) > 1:
             lines.append(Line(" ", f"conversation {number}"))
         folder = _Folder(lines, mask)
-        for row in rows:
-            folder.add(row)
+        for turn in _by_turn(rows):
+            folder.add_turn(turn)
         folder.finish()
     return lines

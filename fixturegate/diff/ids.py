@@ -84,7 +84,8 @@ def _is_url_safe_id(text: str) -> bool:
     return (
         len(parts) > 1
         and _TOKEN.fullmatch(text) is not None
-        and not re.search(_UUID, text)
+        and not any(len(part) >= 8 and _is_hex(part) for part in parts)
+        and not re.match("[A-Za-z][_-]", text)
         and not any(re.fullmatch(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}|\d+", part) for part in parts)
         and _looks_random("".join(parts), declared=False)
     )

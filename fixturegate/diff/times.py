@@ -15,7 +15,9 @@ _MOMENT = re.compile(
     r"|\d{10,19}(?:\.\d+)?"
 )
 _DURATION = re.compile(r"\d+(?:\.\d+)?(?:e-\d+)? ?(?:[nuµm]?s|sec|seconds)?")
-_QUOTABLE = re.compile(r"\d{4}-\d\d-\d\d|\d\d?:\d\d|\d+(?:\.\d+)?")
+_QUOTABLE = re.compile(
+    r"\d{4}-\d\d-\d\d|\d\d?:\d\d|(?<![\w.-])\d++(?:\.\d++)?+(?=[nuµm]?s\b|(?![\w-]))"
+)
 _FROZEN = re.compile(r"0(?:\.0+)? ?[a-zµ]*|\d{4}-01-01(?:[T ]00:00[0:.]*(?:Z|\+00:00)?)?")
 
 

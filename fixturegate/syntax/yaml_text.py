@@ -80,6 +80,8 @@ def _load_carefully(text: str) -> list[Json]:
 
 
 def _syntax_error(error: Exception, text: str) -> InputError:
+    if "nesting depth" in str(error):
+        return too_deep()
     if marker := re.search(r"^<{7} ", text, re.MULTILINE):
         line = text.count("\n", 0, marker.start()) + 1
         message = "not valid YAML: a merge conflict marker"

@@ -146,7 +146,7 @@ def test_any_text_is_read_or_refused(text, extension):
 def test_a_c_locale_changes_nothing(repo):
     repo.write("é/refund.json", conversation(turns=[user("Köln → 東京")]))
     repo.commit()
-    plain = {**os.environ, "LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    plain = {**os.environ, "LC_ALL": "C", "PYTHONIOENCODING": "ascii"}
     repo.write("é/refund.json", conversation("other", turns=[user("Köln → 京都")]))
     for command in (["check"], ["diff"], ["show", "é/refund.json"]):
         assert repo.fixturegate(*command, env=plain).stdout == repo.fixturegate(*command).stdout

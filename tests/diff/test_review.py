@@ -258,6 +258,6 @@ def test_show_collapses_the_history_that_each_request_repeats(repo):
     assert repo.json("show", "a.yaml")["conversations"][0]["turns"] == refund_turns()
     assert repo.fixturegate("show", "a.yaml").stdout.splitlines()[-3:] == [
         'turn 4  assistant  refund(amount_cents=1499, order_id="7731")',
-        'turn 5  tools      refund → {"state":"pending"}',
+        'turn 5  tools      refund → {"state": "pending"}',
         "turn 6  assistant  I have refunded the mug.",
     ]

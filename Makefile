@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: demo test lint benchmark setup pins
+
+demo: $(READY)
+	@$(BIN)/fixturegate diff fixtures/tool_selection/rerecording/before fixtures/tool_selection/rerecording/after
+
+test: $(READY)
+	$(BIN)/python -m compileall -q fixturegate hooks bot
+	$(BIN)/python -m pytest -q -n auto --dist loadgroup
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy --strict
+
+benchmark: $(READY)
+	$(BIN)/python -m benchmarks
+
+setup: $(READY)
+
+$(READY): pyproject.toml requirements-dev.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Python 3.11 or later is needed: make PYTHON=python3.11")'
+	@echo "Setting up .venv; this takes about a minute." >&2
+	@$(PYTHON) -m venv .venv
+	@$(BIN)/python -m pip install --quiet --require-hashes -r requirements-dev.txt
+	@$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	@$(BIN)/python -m compileall -q fixturegate hooks bot
+	@touch $@
+
+# After a change to the dependencies in pyproject.toml.
+PIN = echo 'setuptools>=77' | $(BIN)/uv pip compile -q pyproject.toml - --extra bot --extra kingfisher \
+	--universal --python-version 3.11 --generate-hashes --no-header --no-annotate
+pins:
+	$(PIN) -o bot/requirements.txt
+	$(PIN) --extra record --group test --group lint -o requirements-dev.txt

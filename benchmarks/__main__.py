@@ -1,0 +1,34 @@
+import argparse
+import os
+import sys
+import tempfile
+from pathlib import Path
+
+from . import doors, peers, scaling
+from .measure import install_ours
+
+BENCHMARKS = {
+    "check": peers.check,
+    "secrets": peers.secrets,
+    "large-diff": peers.large_diff,
+    "many-cassettes": peers.many_cassettes,
+    "scaling": scaling.scaling,
+    "doors": doors.doors,
+}
+
+parser = argparse.ArgumentParser("python -m benchmarks", description="Exits 1 below a target.")
+parser.add_argument("names", nargs="*", help=f"default: {' '.join(BENCHMARKS)}")
+parser.add_argument("--recordings", type=Path, help="a folder of real recordings")
+parser.add_argument("--rerecordings", type=Path, help="folders of before.yaml and after.yaml")
+options = parser.parse_args()
+
+for role in ("AUTHOR", "COMMITTER"):
+    os.environ.update({f"GIT_{role}_NAME": "benchmark", f"GIT_{role}_EMAIL": "b@example.com"})
+install_ours()
+missed = 0
+for name in options.names or BENCHMARKS:
+    with tempfile.TemporaryDirectory() as folder:
+        for what, result, on_target in BENCHMARKS[name](Path(folder), options):
+            print(f"{what:<52} {result}{'' if on_target else '  MISSED'}", flush=True)
+            missed += not on_target
+sys.exit(bool(missed))
