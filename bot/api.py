@@ -122,7 +122,7 @@ class Api:
             "pull-requests: write",
         )
         merge = None
-        if data.get("merged"):
+        if data.get("merged") and data.get("merge_commit_sha"):
             merged_by = (data.get("merged_by") or {}).get("login", "")
             merge = Merge(data["merge_commit_sha"], data["base"]["sha"], merged_by)
         author = (data.get("user") or {}).get("login", "")
@@ -190,18 +190,23 @@ class Api:
         return data
 
     def is_me(self, login: str) -> bool:
-        """The workflow's own token cannot ask who it is, so others are asked about only if met."""
-        return login == _WORKFLOW_LOGIN or (bool(login) and login == self._own_login)
+        """Costs a request only if someone other than the workflow wrote a comment like ours."""
+        if login == _WORKFLOW_LOGIN:
+            return True
+        return login == (self._app_login if login.endswith("[bot]") else self._user_login)
 
     @cached_property
-    def _own_login(self) -> str:
-        """Of a personal token or of an app's token."""
+    def _user_login(self) -> str | None:
+        """Only a personal token may ask this."""
         try:
             return _retried("identify the token", lambda: self._github.get_user().login)
         except Refused:
-            pass
+            return None
+
+    @cached_property
+    def _app_login(self) -> str | None:
         try:
             viewer = self.graphql("identify the token", "query { viewer { login } }").get("viewer")
         except Refused:
-            return _WORKFLOW_LOGIN
-        return f"{viewer['login'].removesuffix('[bot]')}[bot]" if viewer else _WORKFLOW_LOGIN
+            return None
+        return viewer and f"{viewer['login'].removesuffix('[bot]')}[bot]"

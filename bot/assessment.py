@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
-from fixturegate.diff.review import review_changes
-from fixturegate.report.markdown import render
-
 from fixturegate.diff.model import Review
+from fixturegate.diff.review import review_changes
+from fixturegate.diff.settings_change import SETTINGS_FILES
 from fixturegate.findings import Finding, has_errors
 from fixturegate.project import Project
 from fixturegate.recognise import in_fixture_folder
+from fixturegate.report.markdown import render
 from fixturegate.settings import Settings
 from fixturegate.verdicts import Tick
 
@@ -20,7 +20,7 @@ from .api import Pull
 from .clone import Clone, Span
 from .introduced import ChangedLines, introduced
 from .old_secrets import earlier_versions, secret_decisions
-from .policy import SETTINGS_FILES, policy
+from .policy import policy
 
 _ANNOTATIONS_SHOWN = 10
 
@@ -53,7 +53,8 @@ def assess(clone: Clone, pull: Pull) -> Assessment:
     span = clone.span(pull)
     base, start, head = map(clone.tree, (span.base, span.start, span.head))
     clone.prefetch(tree.content_id(path) for tree in (base, start, head) for path in SETTINGS_FILES)
-    settings, checking, notices, findings = policy(base, start, head)
+    edits_settings = any(SETTINGS_FILES.intersection(pair) for pair in span.pairs)
+    settings, checking, notices, invalid = policy(base, start, head if edits_settings else start)
     project = Project(head, settings)
 
     def is_scanned(path: str) -> bool:
@@ -75,7 +76,7 @@ def assess(clone: Clone, pull: Pull) -> Assessment:
     secrets = secret_decisions(clone, span, versions, checking)
     review = review._replace(decisions=[*secrets, *review.decisions])
     lines = ChangedLines(clone, span)
-    findings += introduced(clone, span, checking, lines)
+    findings = introduced(clone, span, checking, lines)
 
     questions = {decision.question for decision in review.decisions}
     if "settings" in questions and (review.noise_fails or has_errors(findings)):
@@ -85,4 +86,4 @@ def assess(clone: Clone, pull: Pull) -> Assessment:
         )
     if questions and reviewers.is_limited(settings):
         notices.append(reviewers.who_may_review(settings, pull.author))
-    return Assessment(span, settings, review, findings, notices, lines)
+    return Assessment(span, settings, review, invalid + findings, notices, lines)

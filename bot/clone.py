@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import base64
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
@@ -79,8 +80,9 @@ class Clone(Repository):
 
     def pull_heads(self) -> dict[int, str]:
         """The head of every pull request, open or closed, for no API request."""
-        rows = map(str.split, self.remotely("ls-remote", "origin", "refs/pull/*/head").splitlines())
-        return {int(ref.split("/")[2]): commit for commit, ref in rows}
+        listing = self.remotely("ls-remote", "origin", "refs/pull/*/head")
+        rows = re.findall(r"(?m)^(\w+)\trefs/pull/(\d+)/head$", listing)
+        return {int(number): commit for commit, number in rows}
 
     def span(self, pull: Pull) -> Span:
         # As a pattern the ref may be absent: GitHub updates it some time after a push.
@@ -141,3 +143,22 @@ class Clone(Repository):
             reserve, self._reserve = self._reserve, tuple
             self.prefetch([object_id, *reserve()])
         return super().blob(object_id)
+
+
+class Blobs:
+    """A tree of a few chosen blobs, by path."""
+
+    revision = ""
+
+    def __init__(self, clone: Clone, blobs: dict[str, str]):
+        self._clone = clone
+        self._blobs = blobs
+
+    def paths(self) -> Sequence[str]:
+        return list(self._blobs)
+
+    def content_id(self, path: str) -> str:
+        return self._blobs.get(path, "")
+
+    def read(self, path: str) -> bytes | None:
+        return self._clone.blob(self._blobs[path]) if path in self._blobs else None

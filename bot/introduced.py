@@ -12,7 +12,7 @@ from fixturegate.findings import Finding
 from fixturegate.project import Project
 from fixturegate.settings import Settings
 
-from .clone import Clone, Span
+from .clone import Blobs, Clone, Span
 
 
 class ChangedLines:
@@ -54,22 +54,37 @@ class ChangedLines:
 
 
 def introduced(clone: Clone, span: Span, settings: Settings, lines: ChangedLines) -> list[Finding]:
-    paths = dict.fromkeys(path for pair in span.pairs for path in pair if path)
-    found = run_checks(Project(clone.tree(span.head), settings), paths).findings
-    # A contract that was not touched is checked too when its conversation was.
-    origins = {finding.path: lines.old_paths.get(finding.path, finding.path) for finding in found}
-    moved = {old for new, old in origins.items() if old != new}
+    start = Project(clone.tree(span.start), settings)
 
-    def identity(finding: Finding, old_path: str) -> tuple[str, ...]:
-        # A fingerprint holds the path, so it does not survive a rename.
-        mark = finding.message if old_path in moved else finding.fingerprint
-        return old_path, finding.rule, finding.severity, mark
+    def origin(path: str) -> str:
+        return lines.old_paths.get(path, path)
 
-    before = run_checks(Project(clone.tree(span.start), settings), filter(None, origins.values()))
-    old_counts = Counter(identity(finding, finding.path) for finding in before.findings)
+    found = run_checks(
+        Project(clone.tree(span.head), settings),
+        dict.fromkeys(path for pair in span.pairs for path in pair if path),
+        earlier=lambda path: start.document(origin(path)),
+    ).findings
+    # These may include a contract that was not touched, but whose conversation was.
+    new_paths = {origin(finding.path): finding.path for finding in found if origin(finding.path)}
+    moved = {new: start.tree.content_id(old) for old, new in new_paths.items() if old != new}
+
+    def identity(finding: Finding) -> tuple[str, ...]:
+        # A fingerprint holds the path, so after a rename the message must do. A leak's message
+        # does not tell one value from another, so the old content is scanned under its new path.
+        by_message = finding.path in moved and not finding.rule.startswith(("secret/", "pii/"))
+        mark = finding.message if by_message else finding.fingerprint
+        return finding.path, finding.rule, finding.severity, mark
+
+    before = [
+        finding._replace(path=new_paths[finding.path])
+        for finding in run_checks(start, new_paths).findings
+        if finding.path in new_paths
+    ]
+    before += run_checks(Project(Blobs(clone, moved), settings), moved, ("secrets",)).findings
+    old_counts = Counter(map(identity, before))
     groups: dict[tuple[str, ...], list[Finding]] = {}
     for finding in found:
-        groups.setdefault(identity(finding, origins[finding.path]), []).append(finding)
+        groups.setdefault(identity(finding), []).append(finding)
     return sorted(
         finding
         for key, alike in groups.items()

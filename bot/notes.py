@@ -17,7 +17,7 @@ from .clone import Clone, Span
 from .comment import Thread
 from .retrying import Passing, patiently
 
-_DENIED = r"(?i)error: 403|permission|denied|not granted|read.only"
+_DENIED = r"(?i)error: 403|permission|denied|authentication failed|could not read username"
 
 
 def record(

@@ -2,38 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 
-from fixturegate.checks import run_checks
+from fixturegate.checks import publishable
+from fixturegate.checks.leaks import reportable
 from fixturegate.diff.model import Decision, Line
 from fixturegate.findings import Finding, fingerprint
 from fixturegate.project import Project
 from fixturegate.report.safe_text import counted
+from fixturegate.scan.hits import UNDECODABLE, WARNINGS
+from fixturegate.scan.reporting import findings_for
 from fixturegate.settings import Settings
-from fixturegate.trees import Tree
 
-from .clone import Clone, Span
+from .clone import Blobs, Clone, Span
 
 Versions = dict[str, dict[str, str]]
 """Commit, then path, then blob."""
-
-
-class _CommittedFiles:
-    """The files that one commit wrote. Listing its whole tree would cost far more."""
-
-    def __init__(self, clone: Clone, revision: str, blobs: dict[str, str]):
-        self.revision = revision
-        self._clone = clone
-        self._blobs = blobs
-
-    def paths(self) -> Sequence[str]:
-        return list(self._blobs)
-
-    def content_id(self, path: str) -> str:
-        return self._blobs.get(path, "")
-
-    def read(self, path: str) -> bytes | None:
-        return self._clone.blob(self._blobs[path]) if path in self._blobs else None
 
 
 def _written(clone: Clone, span: Span) -> Iterator[tuple[str, str, str]]:
@@ -60,33 +44,44 @@ def earlier_versions(clone: Clone, span: Span, is_scanned: Callable[[str], bool]
     return versions
 
 
-def _secrets(tree: Tree, paths: Iterable[str], settings: Settings) -> list[Finding]:
-    findings = run_checks(Project(tree, settings), paths, ("secrets",)).findings
-    return [one for one in findings if one.rule.startswith("secret/") and one.severity == "error"]
+def _secrets(project: Project, paths: Iterable[str]) -> Iterator[tuple[str, Finding]]:
+    """Each with its value, which names it in whichever file it stands."""
+    for document in filter(None, map(project.document, paths)):
+        leaks = [
+            leak
+            for leak in reportable(document, project)
+            if leak.rule.startswith("secret/") and leak.rule not in (*WARNINGS, UNDECODABLE)
+        ]
+        if leaks:
+            for leak, finding in zip(leaks, findings_for(document, leaks), strict=True):
+                yield leak.value, finding
 
 
 def secret_decisions(
     clone: Clone, span: Span, versions: Versions, settings: Settings
 ) -> list[Decision]:
-    # A secret's message holds its mask, which names the value in whichever file it stands.
     found: dict[str, tuple[str, Finding]] = {}
     for commit, blobs in versions.items():
-        for finding in _secrets(_CommittedFiles(clone, commit, blobs), blobs, settings):
-            found.setdefault(finding.message, (commit, finding))
+        project = Project(Blobs(clone, blobs), settings)
+        for value, finding in _secrets(project, blobs):
+            if value not in found and (shown := publishable([finding], project)):
+                found[value] = commit, shown[0]
     if found:
-        # One that the head still holds is an error, and one that the start held is not new.
+        # One that the head still holds is a finding, and one that the start held is not new.
         paths = {path for blobs in versions.values() for path in blobs}
-        paths.update(path for pair in span.pairs for path in pair if path)
+        paths.update(path for pair in span.pairs if paths.intersection(pair) for path in pair)
         for end in (span.start, span.head):
-            for finding in _secrets(clone.tree(end), paths, settings):
-                found.pop(finding.message, None)
+            for value, _ in _secrets(Project(clone.tree(end), settings), paths):
+                found.pop(value, None)
     if not found:
         return []
     lines = [
         Line("-", f"commit {commit[:7]}  {finding.path}:{finding.line}: {finding.message}")
         for commit, finding in found.values()
     ]
-    advice = "Anyone who can read the repository can read that commit. Rotate the secret."
-    title = f"{counted(len(found), 'secret')} in an earlier commit: rotate before merging"
+    title = (
+        f"{counted(len(found), 'secret')} in an earlier commit, which stays readable. "
+        "Rotate before merging"
+    )
     key = fingerprint("secret", *sorted(finding.fingerprint for _, finding in found.values()))
-    return [Decision(key, "secret", title, (), [Line(" ", advice), *lines])]
+    return [Decision(key, "secret", title, (), lines)]

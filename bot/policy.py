@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import re
-from importlib.util import find_spec
 from typing import NamedTuple
 
+from fixturegate.diff.settings_change import SETTINGS_FILES
 from fixturegate.errors import InputError, UsageError
 from fixturegate.findings import Finding, fingerprint
-from fixturegate.scan import Masker
+from fixturegate.scan import Masker, kingfisher_is_installed
 from fixturegate.schemas import violations
 from fixturegate.settings import OWN_FILE, PYPROJECT, Settings, load_settings, settings_table
 from fixturegate.trees import Tree
 
-SETTINGS_FILES = (OWN_FILE, PYPROJECT)
 _WHO_REVIEWS = ("reviewers", "author_may_review")
 
 
@@ -34,14 +33,14 @@ def policy(base: Tree, start: Tree, head: Tree) -> Policy:
             "Run `fixturegate check` on that branch to see why."
         )
         settings = _fallback(base)
-    settings = settings._replace(kingfisher=find_spec("kingfisher_sdk") is not None)
+    settings = settings._replace(kingfisher=kingfisher_is_installed())
     allow = list(settings.allow)
     if isinstance(after, Settings):
         known = before.allow if isinstance(before, Settings) else ()
         # Mending invalid settings is a change to them, so these too stand in a decision.
         allow += [entry for entry in after.allow if entry not in known]
     elif str(after) != str(before):
-        findings = [_invalid(problem) for problem in str(after).split("\n")]
+        findings = [_invalid(problem) for problem in re.split(r"\n(?! )", str(after))]
     return Policy(
         settings, settings._replace(allow=allow), notices, Masker(settings).mask(findings)
     )
@@ -56,8 +55,8 @@ def _load(tree: Tree) -> Settings | UsageError:
 
 def _invalid(problem: str) -> Finding:
     path = PYPROJECT if problem.startswith(PYPROJECT) else OWN_FILE
-    message = problem.removeprefix(f"{path}: ")
-    remedy = "Correct the settings: until then `fixturegate check` refuses to run."
+    message, _, hint = problem.removeprefix(f"{path}: ").partition("\n")
+    remedy = hint.strip() or "Correct it: until then `fixturegate check` refuses to run."
     rule = "input/settings"
     return Finding(path, 1, 1, rule, "error", message, remedy, fingerprint(path, rule, message))
 

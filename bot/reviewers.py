@@ -5,11 +5,11 @@ Events cannot say: GitHub drops all but the newest of those that wait for a runn
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 from fixturegate.errors import FixturegateError
+from fixturegate.report.safe_text import code
 from fixturegate.settings import Settings
 from fixturegate.verdicts import Tick, read_ticks
 
@@ -62,7 +62,7 @@ def who_may_review(settings: Settings, author: str) -> str:
     named = [login for login in settings.reviewers if may_review(settings, author, login)]
     if not named:
         return "Nobody may give verdicts here: add to `reviewers` on the base branch."
-    logins = ", ".join("`{}`".format(re.sub(r"[^\w\[\]/.-]", "", login)) for login in named)
+    logins = ", ".join(code(_plain(login)) for login in named)
     return f"Only verdicts by {logins} count. Other ticks are cleared."
 
 
@@ -101,7 +101,8 @@ def _read_history(api: Api, comment: Comment) -> list[Revision]:
     if not reads_the_same(node["body"], comment.body):
         raise Outdated
     # GitHub lists the newest first, and its times are whole seconds.
-    edits = sorted(node["userContentEdits"]["nodes"][::-1], key=lambda edit: edit["editedAt"])
+    edits = node["userContentEdits"]["nodes"][::-1]
+    edits.sort(key=lambda edit: edit["editedAt"])
     revisions = []
     # A full history keeps the original and drops the edits that followed it.
     for edit in edits[1:] if len(edits) >= _EDITS_KEPT else edits:

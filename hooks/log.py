@@ -7,10 +7,9 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fixturegate.diff.review import review_changes
-
 from fixturegate import history
 from fixturegate.diff.model import FileDiff
+from fixturegate.diff.review import review_changes
 from fixturegate.errors import FixturegateError, UsageError
 from fixturegate.git import Repository
 from fixturegate.model import JsonObject

@@ -110,6 +110,7 @@ def test_criss_cross_merges_cannot_hide_a_change(world):
 def test_pull_requests_that_share_a_head_share_the_strictest_status(world):
     first = world.open({REFUND: refund(999)})
     world.repo.git("branch", "copy")
+    world.repo.git("branch", "refs/pull/odd/head")
     world.add_pull("topic", base="copy", base_commit=first.head)
     world.set_head(first.head, 2)
     run = world.run(number=2)

@@ -1,6 +1,11 @@
 """The installed `fixturegate-bot`, from a pull request's first push to its last."""
 
+import re
+import tomllib
+
 import pytest
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from tests.bot.world import REFUND, refund
 from tests.support import ROOT
@@ -52,3 +57,11 @@ def test_an_enterprise_server(world):
 def test_the_docs_show_the_workflows_that_we_ship(name):
     workflow = (ROOT / "fixturegate/workflows" / name).read_text(encoding="utf-8")
     assert workflow in (ROOT / "docs/gate.md").read_text(encoding="utf-8")
+
+
+def test_the_action_pins_every_dependency():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    pins = dict(re.findall(r"(?m)^(\S+)==(\S+)", (ROOT / "bot/requirements.txt").read_text()))
+    for needed in map(Requirement, project["dependencies"] + extras["bot"] + extras["kingfisher"]):
+        assert pins[canonicalize_name(needed.name)] in needed.specifier

@@ -8,6 +8,7 @@ from openapi_schema_validator import OAS30Validator, oas30_format_checker
 
 from tests.bot.external.programs import CACHE
 from tests.bot.stand_in import ROUTES
+from tests.bot.world import refund
 
 OPENAPI = json.loads((CACHE / "api.github.com.json").read_bytes())
 INTROSPECTED = json.loads((CACHE / "schema.json").read_bytes())
@@ -60,6 +61,7 @@ def test_every_route_that_the_bot_uses(world):
         world.github.add_comment(1, "reviewer", "Looks fine")
     world.commit("main", {".fixturegate.toml": "author_may_review = false\n"})
     pull = world.approved()
+    world.push({"fixtures/second.json": refund(5, "second")})
     for login in ("machine-user", "our-app[bot]"):
         world.github.login = login
         for _ in range(2):
