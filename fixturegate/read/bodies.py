@@ -35,7 +35,7 @@ def decode(
         if isinstance(body, str):
             body = _from_text(body, "".join(named.get("content-type", ())))
     except InputError as error:
-        return Message(named, stored, pointer, error.message)
+        return Message(named, stored, pointer, error.message.replace("the file", "it"))
     return Message(named, "" if body is None else body, pointer)
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from functools import lru_cache
 
-from ..model import Json, JsonObject
-from .exchange import Exchange, Stream
+from ..model import JsonObject
+from .exchange import Exchange, address, first_object
+from .providers import named_by
 
 _MODEL_PATH = (
     r"(?i)/chat/completions|generatecontent|rawpredict|/v\d\w*/(?:embeddings|completions)$"
@@ -19,7 +20,8 @@ _MODEL_HOST = (
 )
 _NO_CONVERSATION = (
     r"(?i)(?:count[-_]?tokens|input_tokens|embed(?:dings?|contents?)?|rerank|moderations"
-    r"|tokenize|realtime|bidigeneratecontent|cachedcontents|batches|/(?:images|audio|videos)/\w+)(?::rawpredict)?$"
+    r"|tokenize|realtime|bidigeneratecontent|cachedcontents|batches"
+    r"|/(?:images|audio|videos)/\w+)(?::rawpredict)?$"
 )
 _SIGNING_IN = (
     r"oauth2\.googleapis\.com/token/",
@@ -45,18 +47,6 @@ _PROMPT_KEYS = frozenset({"messages", "input", "prompt", "contents", "message", 
 _MODEL_WORDS = rb'"(?:model|modelId)"|chat/completions|/v1/(?:messages|responses)|enerateContent'
 
 
-@lru_cache(256)
-def address(url: str) -> str:
-    """Without the query, the fragment and a final slash."""
-    return url.partition("?")[0].partition("#")[0].rstrip("/")
-
-
-def first_object(body: Json) -> JsonObject:
-    """The body, or its first event: enough to tell one wire format from another."""
-    events = body.events if isinstance(body, Stream) else body if type(body) is list else [body]
-    return events[0] if events and type(events[0]) is dict else {}
-
-
 def is_model_call(exchange: Exchange) -> bool:
     if exchange.method in ("GET", "HEAD", "OPTIONS", "DELETE") and exchange.status != _WEB_SOCKET:
         return False
@@ -64,6 +54,9 @@ def is_model_call(exchange: Exchange) -> bool:
     if type(request.get("model")) is str and not _PROMPT_KEYS.isdisjoint(request):
         return True
     if _is_model_url(exchange.url):
+        return True
+    # Paths such as `/messages` and `/responses` are common, so they do not decide alone.
+    if ("model" in request or exchange.request.problem) and named_by(address(exchange.url)):
         return True
     message = first_object(request.get("messages") or request.get("contents"))
     if "role" in message and ("content" in message or "parts" in message):

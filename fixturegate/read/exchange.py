@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..errors import InputError
@@ -65,3 +66,15 @@ class Skipped(NamedTuple):
     cause: str
     entry: Json
     pointer: Pointer
+
+
+@lru_cache(256)
+def address(url: str) -> str:
+    """Without the query, the fragment and a final slash."""
+    return url.partition("?")[0].partition("#")[0].rstrip("/")
+
+
+def first_object(body: Json) -> JsonObject:
+    """The body, or its first event: enough to tell one wire format from another."""
+    events = body.events if isinstance(body, Stream) else body if type(body) is list else [body]
+    return events[0] if events and type(events[0]) is dict else {}

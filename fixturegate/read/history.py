@@ -13,8 +13,8 @@ from ..model import Json, JsonObject
 from .parts import Part
 
 NOT_SENT_BACK = ("note", "stop", "error")
-_MAX_ALIGNED = 250_000
-"""Past this product of lengths, parts that repeat are not aligned: it would take too long."""
+_MAX_ALIGNED = 40_000
+"""Past this product of lengths, an edited stretch is given whole: aligning is quadratic."""
 
 
 class Echo(NamedTuple):
@@ -60,12 +60,13 @@ def earlier_edits(old: list[Part], new: list[Part]) -> list[JsonObject]:
     start = shared_start(old, new)
     if start == len(old) == len(new):
         return []
-    from difflib import SequenceMatcher
-
     end = shared_start(old[start:][::-1], new[start:][::-1])
     left, right = old[start : len(old) - end], new[start : len(new) - end]
-    keys = [part.key for part in left], [part.key for part in right]
-    matcher = SequenceMatcher(None, *keys, autojunk=len(left) * len(right) > _MAX_ALIGNED)
+    if not 1 < len(left) * len(right) <= _MAX_ALIGNED:
+        return [_edit(left, right, parts_back=len(old) - start)]
+    from difflib import SequenceMatcher
+
+    matcher = SequenceMatcher(None, [p.key for p in left], [p.key for p in right], autojunk=False)
     return [
         _edit(left[i1:i2], right[j1:j2], parts_back=len(old) - start - i1)
         for change, i1, i2, j1, j2 in matcher.get_opcodes()

@@ -30,9 +30,10 @@ PartKind = Literal[
 ]
 Key = tuple[str, str, str | bytes]
 
-_ORDINARY_ENDS = frozenset(
-    """stop end_turn endturn tool_calls tool_call tool_use function_call complete completed
-    finish finished eos eos_token endoftext finish_reason_unspecified""".split()  # noqa: SIM905
+_TOOL_USE_ENDS = frozenset({"tool_calls", "tool_call", "tool_use", "function_call"})
+_ORDINARY_ENDS = _TOOL_USE_ENDS.union(
+    ("stop", "end_turn", "complete", "completed", "finish", "finished", "eos", "eos_token"),
+    ("endoftext", "finish_reason_unspecified"),
 )
 _NEUTRAL_ENDS = {
     **dict.fromkeys(("max_tokens", "max_output_tokens", "model_length"), "length"),
@@ -184,6 +185,17 @@ def stop(reason: Json) -> list[Part]:
     if not word or word in _ORDINARY_ENDS:
         return []
     return _part("assistant", "stop", _NEUTRAL_ENDS.get(word, word))
+
+
+def ending(reason: Json, reply: list[Part]) -> list[Part]:
+    """`stop`, for an API with its own reason for tool use: agent loops branch on that reason."""
+    word = expect_text(reason).lower()
+    if word not in _ORDINARY_ENDS:
+        return stop(word)
+    has_calls = any(part.kind == "call" and "server" not in part.value for part in reply)
+    if has_calls == (word in _TOOL_USE_ENDS):
+        return []
+    return _part("assistant", "stop", "end_of_turn" if has_calls else "tool_use")
 
 
 def error(details: Json, status: int = 0) -> list[Part]:

@@ -7,7 +7,7 @@ import re
 from ..model import Conversation, Json
 from ..syntax import json_text
 from . import endpoints, parts
-from .exchange import MISSHAPEN, Exchange, Message, Skipped, Stream
+from .exchange import MISSHAPEN, Exchange, Message, Skipped, Stream, address
 from .fields import without_bookkeeping
 from .providers import providers_for
 from .threads import Threads
@@ -121,7 +121,7 @@ class _Reader:
             response = without_bookkeeping(response)
         url = re.sub(_CREDENTIAL, "", exchange.url).rstrip("?&")
         content = [exchange.method, url, exchange.status, _content(exchange.request), response]
-        where = f"{exchange.method} {endpoints.address(url).partition('//')[2].rpartition('@')[2]}"
+        where = f"{exchange.method} {address(url).partition('//')[2].rpartition('@')[2]}"
         self.left.append(Skipped(f"{cause} ({where.strip()})", content, exchange.pointer))
 
     def _issue(self, *ids: Json) -> None:

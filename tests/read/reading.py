@@ -79,7 +79,7 @@ def answer(id, content, **more):
     return {"role": "tool", "tool_call_id": id, "content": content, **more}
 
 
-def chat(messages, reply, finish="stop", **fields):
+def chat(messages, reply, finish=None, **fields):
     response = {"choices": [{"message": reply, "finish_reason": finish}]}
     return Sent(CHAT, {"model": "m-1", "messages": messages, **fields}, response)
 

@@ -86,7 +86,7 @@ def piece(name=None, arguments="", **more):
         [piece("a", '{"n"', index=0), piece("b", "{}", index=1), piece(None, ":1}", index=0)],
         [piece("a", '{"n"', index=0), piece("a", ":1}", index=0), piece("b", index=1)],
         [piece("a", '{"n":1}', index=0, id="x"), piece("b", "{}", index=0, id="y")],
-        [piece("a", '{"n":1}'), piece("b", "{}")],
+        [piece("a", '{"n":1}'), piece("b"), piece(None, "{}")],
     ],
     ids=["interleaved", "name repeated", "one index", "no index"],
 )
@@ -197,6 +197,8 @@ def test_tools_that_the_provider_runs(sent):
         (chat(HI, says(None), "content_filter"), "content_filter"),
         (claude([], stop_reason="max_tokens"), "length"),
         (claude([], stop_reason="refusal"), "refusal"),
+        (claude([], stop_reason="tool_use"), "tool_use"),
+        (chat(HI, calls(("a", "now", {})), "stop"), "end_of_turn"),
         (gemini(finishReason="SAFETY"), "content_filter"),
         (gemini(finishReason="MALFORMED_FUNCTION_CALL"), "malformed_function_call"),
         (
@@ -324,10 +326,10 @@ def test_gemini_keeps_the_names_that_a_team_chose():
 def test_gemini_history_with_a_message_for_each_chunk():
     echo = [{"role": "model", "parts": [{"text": text}]} for text in ("Hel", "lo.")]
     contents = [{"parts": [{"text": "Hi."}]}, *echo, {"parts": [{"text": "Bye."}]}]
-    read_ = turns(
+    spoken = turns(
         gemini({"text": "Hello."}), gemini({"text": "Bye."}, request={"contents": contents})
     )
-    assert [turn.keys() for turn in read_] == [{"from", "text"}] * 4
+    assert [turn.keys() for turn in spoken] == [{"from", "text"}] * 4
 
 
 def test_gemini_arguments_streamed_by_path():

@@ -26,34 +26,34 @@ def tools_called(recording):
 
 
 def test_results_are_matched_by_id_not_by_order():
-    read_ = turns(FIRST, chat([ASK, ROLLS, *RESULTS[::-1]], DONE))
-    assert outputs(read_[2]) == [("c2", "9"), ("c1", "4")]
+    spoken = turns(FIRST, chat([ASK, ROLLS, *RESULTS[::-1]], DONE))
+    assert outputs(spoken[2]) == [("c2", "9"), ("c1", "4")]
 
 
 def test_ids_that_the_client_replaced_are_followed():
     echo = calls(("a2", "roll", {"sides": 6}), ("a1", "roll", {"sides": 20}))
-    read_ = turns(FIRST, chat([ASK, echo, *RESULTS], DONE))
-    assert outputs(read_[2]) == [("c2", "4"), ("c1", "9")]
-    assert history(read_[3]) is None
+    spoken = turns(FIRST, chat([ASK, echo, *RESULTS], DONE))
+    assert outputs(spoken[2]) == [("c2", "4"), ("c1", "9")]
+    assert history(spoken[3]) is None
 
 
 def test_an_unmatched_id_falls_back_to_name_and_then_position():
     made = calls(("", "roll", {}), ("", "flip", {}), ("", "spin", {}))
     given = [answer("x", "heads", name="flip"), answer("y", "4"), answer("z", "red")]
-    read_ = turns(chat([ASK], made), chat([ASK, made, *given], DONE))
-    assert outputs(read_[2]) == [("c2", "heads"), ("c1", "4"), ("c3", "red")]
+    spoken = turns(chat([ASK], made), chat([ASK, made, *given], DONE))
+    assert outputs(spoken[2]) == [("c2", "heads"), ("c1", "4"), ("c3", "red")]
 
 
 def test_a_reused_id_means_the_newest_call():
     one, two = calls(("0", "roll", {})), calls(("0", "flip", {}))
     sent = [ASK, one, user("No, a coin."), two, answer("0", "tails")]
-    read_ = turns(chat([ASK], one), chat(sent[:3], two), chat(sent, DONE))
-    assert outputs(read_[4]) == [("c2", "tails")]
+    spoken = turns(chat([ASK], one), chat(sent[:3], two), chat(sent, DONE))
+    assert outputs(spoken[4]) == [("c2", "tails")]
 
 
 def test_a_result_that_answers_nothing_is_a_block():
-    read_ = turns(FIRST, chat([ASK, ROLLS, *RESULTS, answer("a1", "5")], DONE))
-    assert read_[2]["blocks"] == [{"type": "result", "output": "5"}]
+    spoken = turns(FIRST, chat([ASK, ROLLS, *RESULTS, answer("a1", "5")], DONE))
+    assert spoken[2]["blocks"] == [{"type": "result", "output": "5"}]
 
 
 def test_seeded_history_is_shown_once():
@@ -99,21 +99,21 @@ def test_seeded_history_is_shown_once():
     ids=["edited", "reordered", "separated", "doubled", "padded"],
 )
 def test_an_echo_that_differs_is_noted_and_its_calls_count_once(echo, expected):
-    read_ = turns(FIRST, chat([ASK, *echo], DONE))
-    assert [turn["from"] for turn in read_] == ["user", "assistant", "tools", "assistant"]
-    assert outputs(read_[2]) == [("c1", "4"), ("c2", "9")]
-    assert history(read_[3]) == expected
+    spoken = turns(FIRST, chat([ASK, *echo], DONE))
+    assert [turn["from"] for turn in spoken] == ["user", "assistant", "tools", "assistant"]
+    assert outputs(spoken[2]) == [("c1", "4"), ("c2", "9")]
+    assert history(spoken[3]) == expected
 
 
 def test_a_call_left_out_of_the_echo_is_named():
-    read_ = turns(FIRST, chat([ASK, calls(("a1", "roll", {"sides": 6})), RESULTS[0]], DONE))
-    assert history(read_[3]) == [{"left_out": "call roll", "nth": 2}]
+    spoken = turns(FIRST, chat([ASK, calls(("a1", "roll", {"sides": 6})), RESULTS[0]], DONE))
+    assert history(spoken[3]) == [{"left_out": "call roll", "nth": 2}]
 
 
 def test_notes_on_an_echo_do_not_quote_the_reply():
     reply = says(" Four. ", reasoning_content="A die has six sides.")
-    read_ = turns(chat([ASK], reply), chat([ASK, says("Four."), user("Again.")], DONE))
-    assert history(read_[3]) == [{"left_out": "assistant thinking"}, {"trimmed": "assistant text"}]
+    spoken = turns(chat([ASK], reply), chat([ASK, says("Four."), user("Again.")], DONE))
+    assert history(spoken[3]) == [{"left_out": "assistant thinking"}, {"trimmed": "assistant text"}]
 
 
 def test_a_sliding_window_is_one_conversation_with_one_note_a_request():
@@ -122,46 +122,46 @@ def test_a_sliding_window_is_one_conversation_with_one_note_a_request():
         said.append(user(f"After {n}?"))
         exchanges.append(chat([system, *said[-3:]], says(str(n + 1))))
         said.append(says(str(n + 1)))
-    read_ = turns(*exchanges)
-    assert [turn["text"] for turn in read_[1:]] == [message["content"] for message in said]
+    spoken = turns(*exchanges)
+    assert [turn["text"] for turn in spoken[1:]] == [message["content"] for message in said]
     dropped = [{"left_out": "user text, assistant text", "parts_back": 3}]
-    assert [history(turn) for turn in read_[2::2]] == [None, None, *[dropped] * 4]
+    assert [history(turn) for turn in spoken[2::2]] == [None, None, *[dropped] * 4]
 
 
 def test_an_edited_prompt_is_kept_with_its_new_text():
-    read_ = turns(FIRST, chat([user("Roll them."), ROLLS, *RESULTS], DONE))
+    spoken = turns(FIRST, chat([user("Roll them."), ROLLS, *RESULTS], DONE))
     edit = {"replaced": "user text", "with": [{"user text": "Roll them."}], "parts_back": 1}
-    assert history(read_[3]) == [edit]
+    assert history(spoken[3]) == [edit]
 
 
 def test_retries_add_only_their_replies():
     later = [ASK, ROLLS, *RESULTS]
-    read_ = turns(
+    spoken = turns(
         failure([ASK]), FIRST, failure(later, 500), failure(later, 503), chat(later, DONE)
     )
-    statuses = [turn.get("error", {}).get("http_status") for turn in read_]
+    statuses = [turn.get("error", {}).get("http_status") for turn in spoken]
     assert statuses == [None, 429, None, None, 500, 503, None]
-    assert not any("request" in turn or "blocks" in turn for turn in read_)
+    assert not any("request" in turn or "blocks" in turn for turn in spoken)
 
 
 def test_asking_again_leaves_the_last_reply_out():
     later = [ASK, ROLLS, *RESULTS]
-    read_ = turns(FIRST, chat(later, DONE), chat(later, says("Thirteen.")))
-    assert len(read_) == 5
-    assert history(read_[4]) == [{"left_out": "assistant text"}]
+    spoken = turns(FIRST, chat(later, DONE), chat(later, says("Thirteen.")))
+    assert len(spoken) == 5
+    assert history(spoken[4]) == [{"left_out": "assistant text"}]
 
 
 def test_a_branch_says_how_far_back_it_starts():
     start = [ASK, DONE]
     long = [*start, user("Sum?"), says("13."), user("Sure?")]
-    read_ = turns(
+    spoken = turns(
         chat([ASK], DONE),
         chat(long[:3], long[3]),
         chat(long, says("Yes.")),
         chat([*start, user("Product?")], says("36.")),
     )
-    assert read_[-2] == {"from": "user", "text": "Product?"}
-    assert history(read_[-1]) == [{"replies_undone": 2}]
+    assert spoken[-2] == {"from": "user", "text": "Product?"}
+    assert history(spoken[-1]) == [{"replies_undone": 2}]
 
 
 def test_interleaved_conversations_are_told_apart_without_ids():
@@ -221,23 +221,23 @@ def test_previous_response_id_is_followed_and_not_kept():
 
 def test_a_chain_may_go_on_with_its_history_in_full():
     whole = [user("Roll."), CALL, OUTPUT, MESSAGE, user("Again.")]
-    read_ = turns(
+    spoken = turns(
         responded("r1", [CALL], input="Roll."),
         responded("r2", [MESSAGE], input=[OUTPUT], previous_response_id="r1"),
         responded("r3", [MESSAGE], input=whole),
     )
-    assert len(read_) == 6
-    assert history(read_[-1]) == [{"kept_by": "client"}]
+    assert len(spoken) == 6
+    assert history(spoken[-1]) == [{"kept_by": "client"}]
 
 
 def test_a_reference_to_an_item_stands_for_it():
     sent = [user("Roll."), {"type": "item_reference", "id": "fc_1"}, OUTPUT]
-    read_ = turns(responded("r1", [CALL], input="Roll."), responded("r2", [MESSAGE], input=sent))
-    assert outputs(read_[2]) == [("c1", "4")]
-    assert history(read_[3]) is None
+    spoken = turns(responded("r1", [CALL], input="Roll."), responded("r2", [MESSAGE], input=sent))
+    assert outputs(spoken[2]) == [("c1", "4")]
+    assert history(spoken[3]) is None
 
 
 def test_a_conversation_may_move_to_another_provider():
     sent = [ASK, CALL, OUTPUT]
-    read_ = turns(chat([ASK], calls(("a1", "roll", {}))), responded("r", [MESSAGE], input=sent))
-    assert history(read_[3]) == [{"api": "responses"}]
+    spoken = turns(chat([ASK], calls(("a1", "roll", {}))), responded("r", [MESSAGE], input=sent))
+    assert history(spoken[3]) == [{"api": "responses"}]

@@ -129,7 +129,10 @@ def chat(noise, stream):
 
 def cohere(noise, stream):
     for messages, reply in _chat_history([noise.id(), noise.id()]):
-        end = {"finish_reason": "COMPLETE", "usage": noise.usage()}
+        end = {
+            "finish_reason": "TOOL_CALL" if "tool_calls" in reply else "COMPLETE",
+            "usage": noise.usage(),
+        }
         response = {"id": noise.id(), "message": reply, **end}
         if stream:
             said = [{"content": {"text": piece}} for piece in noise.pieces(reply.get("content"))]
@@ -177,6 +180,16 @@ def cohere_v1(noise, stream):
         yield Sent("https://llm.example/v1/chat", base | request, response, "ndjson" * stream)
 
 
+def _blocks(noise, call_block, result_block):
+    """The calls and their results, as two lists that share ids."""
+    ids = [noise.id(), noise.id()]
+    return [*map(call_block, ids, ARGS)], [*map(result_block, ids, OUTPUTS)]
+
+
+def _end_of(content):
+    return "end_turn" if "text" in content[0] else "tool_use"
+
+
 def _anthropic_events(message, noise):
     yield {"type": "message_start", "message": message | {"content": [], "stop_reason": None}}
     for index, block in enumerate(message["content"]):
@@ -191,22 +204,22 @@ def _anthropic_events(message, noise):
 
 
 def anthropic(noise, stream):
-    ids = [noise.id(), noise.id()]
-    made = [
-        {"type": "tool_use", "id": id, "name": "weather", "input": args}
-        for id, args in zip(ids, ARGS, strict=True)
-    ]
-    given = [
-        {"type": "tool_result", "tool_use_id": id, "content": json.dumps(output)}
-        for id, output in zip(ids, OUTPUTS, strict=True)
-    ]
+    made, given = _blocks(
+        noise,
+        lambda id, args: {"type": "tool_use", "id": id, "name": "weather", "input": args},
+        lambda id, output: {
+            "type": "tool_result",
+            "tool_use_id": id,
+            "content": json.dumps(output),
+        },
+    )
     start = [{"role": "user", "content": QUESTION}]
     later = [*start, {"role": "assistant", "content": made}, {"role": "user", "content": given}]
     tool = {"name": "weather", "description": DESCRIPTION, "input_schema": SCHEMA}
     base = {"model": "m-1", "system": SYSTEM, "tools": [tool], "temperature": 0.5}
     for messages, content in ((start, made), (later, [{"type": "text", "text": ANSWER}])):
         response = {"id": noise.id(), "type": "message", "content": content}
-        response |= {"stop_reason": "end_turn", "usage": noise.usage()}
+        response |= {"stop_reason": _end_of(content), "usage": noise.usage()}
         if stream:
             response = list(_anthropic_events(response, noise))
         url = "https://llm.example/v1/messages?beta=true"
@@ -232,26 +245,22 @@ def _converse_events(content, noise):
         else:
             deltas = [{"text": piece} for piece in noise.pieces(block["text"])]
         yield from ({"contentBlockDelta": at | {"delta": delta}} for delta in deltas)
-    yield {"messageStop": {"stopReason": "end_turn"}}
+    yield {"messageStop": {"stopReason": _end_of(content)}}
 
 
 def converse(noise, stream):
-    ids = [noise.id(), noise.id()]
-    made = [
-        {"toolUse": {"toolUseId": id, "name": "weather", "input": args}}
-        for id, args in zip(ids, ARGS, strict=True)
-    ]
-    given = [
-        {"toolResult": {"toolUseId": id, "content": [{"json": output}]}}
-        for id, output in zip(ids, OUTPUTS, strict=True)
-    ]
+    made, given = _blocks(
+        noise,
+        lambda id, args: {"toolUse": {"toolUseId": id, "name": "weather", "input": args}},
+        lambda id, output: {"toolResult": {"toolUseId": id, "content": [{"json": output}]}},
+    )
     start = [{"role": "user", "content": [{"text": QUESTION}]}]
     later = [*start, {"role": "assistant", "content": made}, {"role": "user", "content": given}]
     spec = {"name": "weather", "description": DESCRIPTION, "inputSchema": {"json": SCHEMA}}
     base = {"system": [{"text": SYSTEM}], "toolConfig": {"tools": [{"toolSpec": spec}]}}
     base["inferenceConfig"] = {"temperature": 0.5}
     for messages, content in ((start, made), (later, [{"text": ANSWER}])):
-        response = {"output": {"message": {"content": content}}, "stopReason": "end_turn"}
+        response = {"output": {"message": {"content": content}}, "stopReason": _end_of(content)}
         response["usage"] = noise.usage()
         if stream:
             response = list(_converse_events(content, noise))
@@ -294,15 +303,20 @@ def _responses_events(response, noise):
 
 
 def responses(noise, stream):
-    ids = [noise.id(), noise.id()]
-    made = [
-        {"type": "function_call", "call_id": id, "name": "weather", "arguments": json.dumps(args)}
-        for id, args in zip(ids, ARGS, strict=True)
-    ]
-    given = [
-        {"type": "function_call_output", "call_id": id, "output": json.dumps(output)}
-        for id, output in zip(ids, OUTPUTS, strict=True)
-    ]
+    made, given = _blocks(
+        noise,
+        lambda id, args: {
+            "type": "function_call",
+            "call_id": id,
+            "name": "weather",
+            "arguments": json.dumps(args),
+        },
+        lambda id, output: {
+            "type": "function_call_output",
+            "call_id": id,
+            "output": json.dumps(output),
+        },
+    )
     start = [{"role": "user", "content": QUESTION}]
     said = [{"type": "output_text", "text": ANSWER}]
     answer = [{"type": "message", "role": "assistant", "content": said}]
@@ -332,15 +346,11 @@ def _interaction_events(interaction, noise):
 
 
 def interactions(noise, stream):
-    ids = [noise.id(), noise.id()]
-    made = [
-        {"type": "function_call", "id": id, "name": "weather", "arguments": args}
-        for id, args in zip(ids, ARGS, strict=True)
-    ]
-    given = [
-        {"type": "function_result", "call_id": id, "result": output}
-        for id, output in zip(ids, OUTPUTS, strict=True)
-    ]
+    made, given = _blocks(
+        noise,
+        lambda id, args: {"type": "function_call", "id": id, "name": "weather", "arguments": args},
+        lambda id, output: {"type": "function_result", "call_id": id, "result": output},
+    )
     start = [{"type": "user_input", "content": [{"type": "text", "text": QUESTION}]}]
     answer = [{"type": "model_output", "content": [{"type": "text", "text": ANSWER}]}]
     base = {"model": "m-1", "system_instruction": SYSTEM, "tools": [{"type": "function", **TOOL}]}

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from ...model import Json, JsonObject, Pointer
 from ..bodies import decode
-from ..endpoints import first_object, is_model_response
-from ..exchange import Exchange, Skipped, Stream
+from ..endpoints import is_model_response
+from ..exchange import Exchange, Skipped, Stream, first_object
 from .entries import each, first, status_of
 
 _FIRST_EVENTS = ("chat.completion.chunk", "message_start", "response.created")

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from functools import cache, lru_cache
 from importlib import import_module
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
-from ..endpoints import address, first_object
-from ..exchange import Exchange
-from ..wire import Provider
+from ..exchange import Exchange, address, first_object
+
+if TYPE_CHECKING:
+    from ..wire import Provider
 
 PROVIDERS = {
     "gemini": r"(?i:generatecontent)",
@@ -33,14 +34,14 @@ def _load(name: str) -> Provider:
 
 
 @lru_cache(256)
-def _named_by(url: str) -> str | None:
+def named_by(url: str) -> str | None:
     ends = PROVIDERS.items()
     return next((name for name, end in ends if end and re.search(f"(?:{end})$", url)), None)
 
 
 def providers_for(exchange: Exchange) -> Iterator[Provider]:
     """The one that the URL names, and then any that recognise the bodies."""
-    if name := _named_by(address(exchange.url)):
+    if name := named_by(address(exchange.url)):
         yield _load(name)
     request, response = first_object(exchange.request.body), first_object(exchange.response.body)
     yield from (p for p in map(_load, PROVIDERS) if p.recognises(request, response))

@@ -90,7 +90,9 @@ def read_response(body: JsonObject) -> Reply:
     for key in ("stop_sequence", "stop_details", "context_management", "incomplete_content"):
         found += parts.note(key, body.get(key))
     container = body.get("container") or {}
-    return Reply(found + parts.stop(body.get("stop_reason")), issued=(container.get("id"),))
+    return Reply(
+        found + parts.ending(body.get("stop_reason"), found), issued=(container.get("id"),)
+    )
 
 
 def read_stream(events: list[JsonObject]) -> Reply:

@@ -151,7 +151,11 @@ def _choice(choice: JsonObject) -> list[Part]:
         found += parts.error(choice["error"])
     verdicts = choice.get("content_filter_results") or {}
     flagged = {k: v for k, v in verdicts.items() if type(v) is dict and v.get("filtered")}
-    return found + parts.note("content_filter", flagged) + parts.stop(choice.get("finish_reason"))
+    return (
+        found
+        + parts.note("content_filter", flagged)
+        + parts.ending(choice.get("finish_reason"), found)
+    )
 
 
 def read_stream(events: list[JsonObject]) -> Reply:

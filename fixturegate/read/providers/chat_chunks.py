@@ -64,6 +64,7 @@ class _Call:
     def __init__(self, id: Json):
         self._fields: JsonObject = {"id": id}
         self._name = ""
+        self._may_be_whole = False
         self._function = Growing()
 
     def is_followed_by(self, piece: JsonObject) -> bool:
@@ -73,16 +74,19 @@ class _Call:
             return False
         if piece.get("id") and self._fields["id"]:
             return bool(piece["id"] != self._fields["id"])
-        if not str(function.get("arguments") or "").startswith("{"):
+        starts = function["name"] != self._name or str(function.get("arguments")).startswith("{")
+        if not (starts and self._may_be_whole):
             return False
-        return type(parts.parsed(self._function.whole().get("arguments"))) is dict
+        return type(parts.parsed(self._function.whole()["arguments"])) is dict
 
     def add(self, piece: JsonObject) -> None:
         function = piece.get("function") or piece.get("custom") or {}
         # Some providers repeat the name in every chunk; a few send it in pieces.
         if (name := function.get("name")) and name != self._name:
             self._name += name
-        self._function.add("arguments", function.get("arguments", function.get("input")))
+        if arguments := function.get("arguments") or function.get("input"):
+            self._function.add("arguments", arguments)
+            self._may_be_whole = str(arguments).rstrip().endswith("}")
         if len(piece) > 2:
             self._fields |= {k: v for k, v in piece.items() if v and k not in ("id", "custom")}
             self._fields["id"] = self._fields["id"] or piece.get("id")

@@ -21,7 +21,8 @@ def recognises(request: JsonObject, response: JsonObject) -> bool:
 
 
 def read_response(body: JsonObject) -> Reply:
-    return Reply(chat.read_reply(body["message"]) + parts.stop(body.get("finish_reason")))
+    found = chat.read_reply(body["message"])
+    return Reply(found + parts.ending(body.get("finish_reason"), found))
 
 
 def read_stream(events: list[JsonObject]) -> Reply:

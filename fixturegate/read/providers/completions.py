@@ -24,7 +24,10 @@ def _first(fields: JsonObject, keys: tuple[str, ...]) -> Json:
 
 
 def recognises(request: JsonObject, response: JsonObject) -> bool:
-    return _first(request, _PROMPTS) is not None or response.get("object") == "text_completion"
+    if response.get("object") == "text_completion":
+        return True
+    is_answer = _first(response, (*_CHOICES, *_TEXTS, "error", "message")) is not None
+    return is_answer and _first(request, _PROMPTS) is not None
 
 
 def read_request(body: JsonObject) -> Prompt:

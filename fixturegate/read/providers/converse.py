@@ -83,7 +83,7 @@ def read_response(body: JsonObject) -> Reply:
     found = read_content("assistant", body["output"]["message"]["content"])
     if guardrail := (body.get("trace") or {}).get("guardrail"):
         found += parts.note("guardrail", _without_metrics(guardrail))
-    return Reply(found + parts.stop(body.get("stopReason")))
+    return Reply(found + parts.ending(body.get("stopReason"), found))
 
 
 def _without_metrics(trace: Json) -> Json:
