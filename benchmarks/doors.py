@@ -1,5 +1,6 @@
 """Every command through every door, on a small and a large input. These have no target."""
 
+import contextlib
 import os
 
 import yaml
@@ -64,7 +65,7 @@ def _bot(folder, files):
     from tests.bot.world import World
 
     world = World(folder)
-    with world.github:
+    with contextlib.closing(world.github):
         takes = [
             {f"c/{n}.yaml": cassette(workloads.turns(n, 2), model=model) for n in range(files)}
             for model in ("small-1", "small-2")

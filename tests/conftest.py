@@ -21,14 +21,15 @@ pytest_plugins = ["pytester"]
 
 
 @pytest.fixture(autouse=True, scope="session")
-def isolated_environment():
+def isolated_environment(tmp_path_factory):
     """Our commands on the PATH, and nothing of the developer's git or CI configuration."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
             if name.startswith(("GIT_", "GITHUB_", "PRE_COMMIT")):
                 patch.delenv(name)
         patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
-        patch.setenv("GIT_CONFIG_GLOBAL", os.devnull)
+        # Not the null device: `git config --global` renames a new file over this path.
+        patch.setenv("GIT_CONFIG_GLOBAL", str(tmp_path_factory.mktemp("git") / "config"))
         patch.setenv("GIT_CONFIG_NOSYSTEM", "1")
         for role in ("AUTHOR", "COMMITTER"):
             patch.setenv(f"GIT_{role}_NAME", "test")

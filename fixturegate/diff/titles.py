@@ -67,7 +67,8 @@ def what_happened(diff: FileDiff) -> str:
     if diff.status != "behaviour":
         return diff.status
     if diff.kind == "contract":
-        return "contract " + " and ".join(kind for kind in CONTRACT_KINDS if kind in diff.kinds)
+        first, *others = (kind for kind in CONTRACT_KINDS if kind in diff.kinds)
+        return f"contract {first}" + (f", and in part {' and '.join(others)}" if others else "")
     kinds = [kind for kind in MODEL_KINDS if kind in diff.kinds]
     serious = [kind for kind in kinds if kind not in ("wording", "thinking")]
     phrases = [phrase for kind in serious or kinds for phrase in _model_phrases(kind, diff.changes)]
