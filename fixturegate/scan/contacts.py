@@ -12,9 +12,11 @@ from .triggers import places
 
 _RESERVED_DOMAIN = (
     r"(?:^|\.)(?:example(?:\.[a-z]{2,3}){0,2}|test|invalid|localhost|local|internal"
-    r"|(?:test|domain|email|company|acme|sample|foo|bar|(?:your|my)-?(?:domain|company))\.(?:com|org)"
     r"|gserviceaccount\.com|noreply\.github\.com|calendar\.google\.com|sentry\.io|openssh\.com)$"
     r"|\.(?:png|jpe?g|gif|svg|webp|avif|js|css|json|ya?ml|txt|html|pdf|service|lock|tgz)$"
+)
+_TYPED_FOR_A_TEST = (
+    r"[a-z]+@(?:test|email|(?:your|my)?(?:domain|company)|acme|foo|bar)\.(?:com|org)"
 )
 _NOBODY = (
     r"(?:(?:do-?)?not?[-_.]?reply|support|info|help|hello|contact|sales|admin|team|billing|press"
@@ -23,6 +25,7 @@ _NOBODY = (
     r"|someone|example|foo|x+|redacted|(?:john|jane)[-_.]?doe|first(?:name)?\.last(?:name)?)(?:\+.*)?"
 )
 _TOLL_FREE = ("800", "833", "844", "855", "866", "877", "888")
+_VERSION_OR_NETWORK = r"(?:\d\.){3}\d+|\d\.\d+\.\d\.\d|(?:1\.3|2\.5|192\.0\.0)\..*|.*\.0"
 _RESOLVERS = (
     "208.67.222.222",
     "208.67.220.220",
@@ -50,8 +53,9 @@ def emails(text: str) -> Iterator[Hit]:
         is_login = follows(text, first, r"://(?:[^\s/@:]*:[^\s/@]*)?")
         if not name or is_login or re.search(_RESERVED_DOMAIN, domain[0].lower()):
             continue
-        if not re.fullmatch(_NOBODY, name.lower()):
-            yield Hit(first, domain.end(), "pii/email", text[first : domain.end()])
+        address = text[first : domain.end()]
+        if not re.fullmatch(f"(?:{_NOBODY})@.*|{_TYPED_FOR_A_TEST}", address.lower()):
+            yield Hit(first, domain.end(), "pii/email", address)
 
 
 def phones(text: str) -> Iterator[Hit]:
@@ -131,7 +135,7 @@ def _is_somebodys(text: str, start: int, end: int) -> bool:
     )
     if follows(text, start, not_an_address) or not stands_alone(text, start, end, joiners="."):
         return False
-    if value in _RESOLVERS or re.fullmatch(r"(?:\d\.){3}\d+|\d\.\d+\.\d\.\d|.*\.0", value):
+    if value in _RESOLVERS or re.fullmatch(_VERSION_OR_NETWORK, value):
         return False
     try:
         address = ipaddress.ip_address(value)

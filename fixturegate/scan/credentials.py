@@ -15,7 +15,7 @@ from .triggers import DISTINCT_PREFIX, PREFIXES, places
 
 _COMMON_PASSWORDS = (
     r"(?i:(?:my|the|new|old|db|user|secure|strong|super|top)?[-_]?(?:pass(?:w[o0]r?d)?|p@ssw[o0]rd"
-    "|pwd|secret|admin|root|guest|user(?:name)?|postgres|mysql|redis|mongo|string|text|required"
+    "|passphrase|pwd|secret|admin|root|guest|user(?:name)?|postgres|mysql|redis|mongo|string|text|required"
     r"|optional|true|false|incorrect|unknown|missing|empty|hunter2|qwerty)[-_]?(?:1|123|1234)?!?)"
     # YAML's own marks, and the words of our format, which no mask may replace.
     r"|!!?binary|\*id\d+|system|assistant|tools|turns|calls|results|output|model|error|params"
@@ -158,7 +158,8 @@ def is_opaque(value: str, shortest: int = 16) -> bool:
     if len(value) < shortest or not _pattern(r"[\w.~+/=:|%!*$#@^&-]+").fullmatch(value):
         return False
     is_reference = _pattern(r"[a-z]+://|arn:|op:|\d{4}-\d\d-\d\d|(?:[A-Z]?[a-z]{1,23}|\d{1,15})$")
-    return not (is_reference.match(value) or is_words(value) or is_made_up(value))
+    is_class = "PrivateKey" in value or "PublicKey" in value
+    return not (is_class or is_reference.match(value) or is_words(value) or is_made_up(value))
 
 
 def is_password(value: str) -> bool:
@@ -169,5 +170,5 @@ def is_password(value: str) -> bool:
     if _pattern(_COMMON_PASSWORDS).fullmatch(value) or variable.fullmatch(value):
         return False
     if is_words(value):
-        return not is_made_up(value)
+        return not is_made_up(value) and not value.lower().endswith("password")
     return not is_template(value) and not _pattern(_TYPED_PASSWORD).fullmatch(value)

@@ -15,6 +15,8 @@ from .names import is_name
 from .numbers import is_sample_id
 from .placeholders import digits_of, is_template
 
+HEADER_KINDS = ("authorization", "cookie", "credential", "organisation")
+
 _HARMLESS_TOKEN = (
     r"(?:page|paging|pagination|next|prev|previous|continuation|continue|cursor|sync|resume|scroll"
     "|csrf|xsrf|forgery|idempotency|request|client|cancell?ation|change|delta|start|stop|end|eos"
@@ -51,7 +53,7 @@ def kind_of(label: str) -> str:
         if _ends_with(f"(?:{pattern}){vocabulary.SUFFIX}", words):
             if re.search(f"{_HARMLESS_TOKEN}|{_NOT_A_HOME}", words):
                 return ""
-            is_handle = re.search("(?:user|display|client|owner) ?names?$", words)
+            is_handle = re.search("(?:user|client|owner|driver|manager) ?names?$", words)
             return "person" if is_handle else kind
     if _ends_with(rf"\b(?:{vocabulary.PERSON}|(?:card|account|policy)holder)s?", words):
         return "person"
@@ -93,7 +95,7 @@ def _authorization(value: str) -> Verdicts:
 def _credential(value: str) -> Verdicts:
     if " " in value:
         yield from _authorization(value) if re.match("(?i)bearer |token |key ", value) else ()
-    elif is_opaque(value):
+    elif is_opaque(value, 12 if re.search(r"\d", value) else 16):
         yield "secret/credential", 0, len(value)
 
 
@@ -128,7 +130,14 @@ def _is_address(value: str) -> bool:
     if len(value) > 200 or re.search(r"@|://|e\.g\.", value) or is_made_up_address(value):
         return False
     numbered = r"^(?:\w+\.? )?\d{1,5}[A-Za-z]?,? [^\W\d]{2,}\.? [^\W\d]|[^\W\d]{4}\.?,? \d{1,4}[a-z]?(?:,|$)"
-    return bool(re.search(STREET, value) or re.search(numbered, value))
+    is_east_asian = re.search(r"\d", value) and re.search("[〒区區市号號]|[로길] ?[0-9]", value)
+    has_postcode = value.count(",") >= 2 and re.search(r"\d.*,.*(?<!\d)\d{4,6}\b", value)
+    return bool(re.search(f"{STREET}|{numbered}", value) or is_east_asian or has_postcode)
+
+
+def _is_street(value: str) -> bool:
+    """Its house number may stand under another key."""
+    return _is_address(value) or (is_name(value) and not is_made_up_address(value))
 
 
 def _is_phone(value: str) -> bool:
@@ -158,6 +167,7 @@ _JUDGES: dict[str, Callable[[str], Verdicts]] = {
     "person": _whole("pii/name", lambda value: is_name(value, whole=True)),
     "birth-date": _birth_date,
     "address": _whole("pii/address", _is_address),
+    "street": _whole("pii/address", _is_street),
     "phone": _whole("pii/phone", _is_phone),
     "national-id": _whole("pii/national-id", _is_national_id),
 }

@@ -5,11 +5,10 @@ from __future__ import annotations
 import re
 
 from ..model import Json, JsonObject
-from .labels import cookie_kind, kind_of, words_of
+from .labels import HEADER_KINDS, cookie_kind, kind_of, words_of
 
 _NAME_KEYS = ("name", "Name", "key", "Key", "header", "field", "label")
 _VALUE_KEYS = ("value", "Value", "values")
-_HEADER_KINDS = ("authorization", "cookie", "credential", "organisation")
 _PERSONAL_SIBLINGS = {
     "email",
     "e mail",
@@ -37,7 +36,7 @@ def member_kinds(value: JsonObject, key: str, kind: str) -> dict[str, str]:
         if name in value:
             label = next((value[n] for n in _NAME_KEYS if type(value.get(n)) is str), "")
             kinds[name] = (cookie_kind(label) if kind == "cookie" else "") or kind_of(label) or kind
-    for name in ("name", "Name", "NAME"):
+    for name in ("name", "Name", "NAME", "display_name", "displayName"):
         if name in value:
             kinds[name] = _kind_of_bare_name(value, value[name], kind)
     if kind in _PARTS:
@@ -65,6 +64,6 @@ def item_kinds(items: list[Json], key: str, kind: str) -> list[str]:
     kinds = [kind] * len(items)
     if len(items) == 2 or "header" in key.lower():
         for index in range(0, len(items) - 1, 2):
-            if type(items[index]) is str and kind_of(items[index]) in _HEADER_KINDS:
+            if type(items[index]) is str and kind_of(items[index]) in HEADER_KINDS:
                 kinds[index + 1] = kind_of(items[index])
     return kinds

@@ -8,13 +8,16 @@ PARTICLES = frozenset(
     "van von der den de del della di da dos du la le bin binti ibn al el y".split()
 )
 _NOBODY = (
-    r"(?:anon|example)[a-z]*|doe|roe|bloggs|mustermann|test\w*|sample|dummy|unknown|redacted|none"
-    "|null|string|str|text|name|first|last|user|customer|admin|assistant|agent|bot|system|guest|foo"
-    "|required|optional|true|false|not|the|your|my|is|and|of|for|this|please|thank|thanks|hello|hi"
-    "|good|yes|no|inc|llc|ltd|gmbh|corp|corporation|company|co|plc|team|support|service|services"
-    "|group|bank|store|shop|labs|studio|university|hotel|department|app|api|sdk|client|model|search"
-    "|tool|server|code|account|project|default|id|n/a|gpt|claude|gemini"
+    r"(?:anon|example)[a-z]*|doe|roe|bloggs|mustermann|test(?:er|ing|user)?|sample|dummy|unknown"
+    "|redacted|none|null|string|str|text|(?:sur)?name|first|last|full|user|customer|admin|assistant|agent|bot"
+    "|system|guest|required|optional|true|false|not|your|inc|llc|ltd|gmbh|corp|corporation|company"
+    "|plc|team|support|services?|group|store|shop|labs|studio|university|hotel|department|api|sdk"
+    "|client|model|tool|server|account|project|default|gpt|gemini|sonnet|opus|haiku"
 )
+_ORDINARY = (
+    "the|my|is|and|of|for|this|please|thanks?|hello|hi|good|yes|no|co|bank|app|search|code|id|auth"
+)
+_NAME_WORD = r"(?:[^\W\d_]\.)++|[^\W\d_](?:[^\W\d_]|['’\u0300-\u0dff-])*+\.?"
 
 
 def is_name(value: str, *, whole: bool = False) -> bool:
@@ -22,23 +25,23 @@ def is_name(value: str, *, whole: bool = False) -> bool:
     words = value.replace(",", " ").split()
     if not 1 <= len(words) <= 6 or not 2 <= len(value) <= 80:
         return False
-    if not all(re.fullmatch(r"[^\W\d_](?:[^\W\d_]|['’.\u0300-\u0dff-])*", word) for word in words):
-        return False
-    if any(re.fullmatch(_NOBODY, word.lower().rstrip(".")) for word in words):
-        return False
-    if value.lower() in ("john smith", "jane smith", "john", "jane"):
+    nobody = f"{_NOBODY}|{_ORDINARY}" if whole else _NOBODY
+    for word in words:
+        if not re.fullmatch(_NAME_WORD, word) or re.fullmatch(nobody, word.lower().rstrip(".")):
+            return False
+    if value.lower() in ("john smith", "jane smith", "john", "jane", "foo", "bar", "foo bar"):
         return False
     proper = [word for word in words if word not in PARTICLES]
-    if whole:
-        return 2 <= len(proper) <= 4 and not any(word[0].islower() for word in proper)
-    return 1 <= len(proper) <= (3 if any(word[0].islower() for word in proper) else 6)
+    if any(word[0].islower() for word in proper):
+        return not whole and len(proper) <= 3 and value.islower()
+    return 2 <= len(proper) <= 4 if whole else bool(proper)
 
 
 def name_at(text: str, start: int) -> str:
     """The run of capitalised words that starts there."""
     end = start
     word = re.compile(
-        r" ?((?:[A-Z]\.|(?:Mrs?|Ms|Dr)\.|[^\W\d_]++(?:['’-](?!s\b)[^\W\d_]++)*+))(?![\w(:=@])"
+        r" ?((?:[A-Z]\.|(?:Mrs?|Ms|Dr)\.|[^\W\d_]++(?:['’-](?!s\b)[^\W\d_]++)*+))(?![\w(\[:=@]|\.\w)"
     )
     position = start
     for _ in range(6):

@@ -10,15 +10,16 @@ _LONG_WORDS = (
     "example|redacted|placeholder|filtered|scrubbed|censored|sanitized|changeme|obfuscated"
 )
 _SHORT_WORDS = (
-    "your|my|fake|dummy|mock(?:ed)?|sample|test(?:ing)?|invalid|wrong|bad|here|insert|replace|demo"
+    "your|my|fake|dummy|mock(?:ed)?|sample|test(?:ing)?|invalid|wrong|here|insert|replace|demo"
     "|none|null|nil|undefined|hidden|masked|removed|secret|stub|foo|not|unset|todo|expired"
 )
 _BLANKED = rf"(?i){_LONG_WORDS}|x{{6}}|\*{{3}}|•|…|\.{{3}}|‹"
-_TEMPLATE = (
-    r"^[<\[{(].*[>\]})]$|\$\{|\{\{|<%|^\$[A-Z_]+$|^%\w+%$|^%\(?\w*\)?s$|<\w[\w -]*>|^__\w+__$"
-)
+_TEMPLATE = r"^[<\[{(].*[>\]})]$|\$\{|\{\{|<%|^\$[A-Z_]+$|^%\w+%$|^%\(?\w*\)?s\b|^\{\w+[!}]|<\w[\w -]*>|^__\w+__$"
 _WORD = r"[A-Z]?[a-z]{1,14}+\d{0,4}+|[A-Z]{1,14}+\d{0,4}+|\d{1,8}+"
-_CAMEL_WORDS = r"[A-Z]?[a-z]{2,14}+(?:[A-Z][a-z]{2,14}+)++\d{0,4}"
+_CAMEL_WORDS = (
+    r"[A-Z]?[a-z]{2,14}+(?:[A-Z][a-z]{2,14}+)++\d{0,4}"
+    r"|(?:[a-z]{3,14}+)?(?:[A-Z]{1,6}+[a-z]{3,14}+|Key|APIKey|Id|ID)++"
+)
 
 
 def is_blanked(value: str) -> bool:

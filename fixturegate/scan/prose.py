@@ -8,14 +8,15 @@ from collections.abc import Iterator
 from .addresses import address_at
 from .credentials import is_opaque
 from .hits import Hit
-from .labels import DATE, judge, kind_of
+from .labels import DATE, HEADER_KINDS, judge, kind_of
 from .names import name_at
+from .surroundings import follows
 from .triggers import places
 
 # What may stand between a label and its value, from the most explicit to a bare space.
 _LINK = (
     r"""[\]*"'`]*+(?:\s*+(?::=|=>|[:=])|>|(?<=["'])\s*+,\s*+(?:["']?value["']?\s*+[:=])?"""
-    r"""|(?P<loose> ++(?:is|was)\b:?|(?=[ #])(?!#\d+›)))[\s*#]{0,64}+"""
+    r"""|(?P<loose> ++(?:is|was)\b:?|(?=[ #])(?!#\d+›)))[ #]?#?[\s*]{0,64}+"""
     r"""(?:- |\[\s*+|SecretStr\()?(?:[bru]?(?P<quote>["'`]))?"""
 )
 _BARE = {
@@ -27,7 +28,8 @@ _BARE = {
     "national-id": r"[A-Z\d]++(?:[ ./+-](?:[A-Z]*+\d[A-Z\d]*+|[A-Z]\b(?! [a-z])))*+",
 }
 _LONGEST = 4096
-_BARE_TOKEN = r"(?:Bearer )?[\w.~+/=:|%!*$#@^-]*[\w=+/~-](?![\w(\[])"
+_BARE_TOKEN = r"(?:Bearer )?[\w.~+/:|%!*$#@^-]*[\w+/~-]={0,2}+(?![\w(\[=])"
+_REST_OF_LINE = r"""[^\n"<>|;{}]{8,120}?(?=\.? *(?:[\n"<>|;}]|\Z)|(?<=\w{4})\. )"""
 
 
 def labelled(text: str) -> Iterator[Hit]:
@@ -53,8 +55,7 @@ def _after_label(text: str, start: int) -> Iterator[Hit]:
     for end in ends:
         link = re.compile(_LINK).match(text, end)
         if link and (kind := kind_of(text[first:end])):
-            is_pair = "," in link[0] and "value" not in link[0]
-            if is_pair and kind not in ("authorization", "cookie", "credential"):
+            if "," in link[0] and "value" not in link[0] and not _is_header_pair(text, kind, link):
                 return
             if hits := list(_value_hits(text, kind, link)):
                 yield from hits
@@ -63,13 +64,19 @@ def _after_label(text: str, start: int) -> Iterator[Hit]:
             return
 
 
+def _is_header_pair(text: str, kind: str, link: re.Match[str]) -> bool:
+    """`("api-key", "…")`, as opposed to two neighbours in a list of words."""
+    opens_pair = follows(text, link.start(), r"""[(\[]\s*b?["'] *[\w-]+|["'] *\w+-[\w-]+""")
+    return kind in HEADER_KINDS and bool(link["quote"]) and opens_pair
+
+
 def _value_hits(text: str, kind: str, link: re.Match[str]) -> Iterator[Hit]:
     start, is_loose = link.end(), link["loose"] is not None
-    if is_loose and kind == "person":
+    if is_loose and kind in ("person", "street"):
         return
     if quote := link["quote"]:
         value = text[start : start + _LONGEST].partition(quote)[0]
-        value = value if kind == "address" else value.partition("\n")[0]
+        value = value if kind in ("address", "street") else value.partition("\n")[0]
     elif link[0].startswith(">"):
         value = text[start : start + _LONGEST].partition("<")[0]
     else:
@@ -81,14 +88,17 @@ def _value_hits(text: str, kind: str, link: re.Match[str]) -> Iterator[Hit]:
 def _bare_value(text: str, kind: str, start: int, is_loose: bool, link: str) -> str:
     """Where a value without quotes ends. Prose and code need more proof than a quoted value."""
     if kind in ("name", "person"):
-        return name_at(text, start)
-    if kind == "address":
-        return address_at(text, start)
+        return "" if link.strip(" *") == "=" != link else name_at(text, start)
+    if kind in ("address", "street"):
+        line = None if is_loose else re.compile(_REST_OF_LINE).match(text, start)
+        return address_at(text, start) or (
+            line[0] if line and re.search(r",.*\d{4}", line[0]) else ""
+        )
     match = re.compile(_BARE.get(kind, _BARE_TOKEN)).match(text, start, start + _LONGEST)
     value = match[0] if match else ""
     if kind == "password":
-        value = value.rstrip(".,)]}")
-        is_code = re.match(r"[\w.]+[(\[]", value)
+        value = value.rstrip(".,:)]}")
+        is_code = re.match(r"[\w.]*[(\[]|:\w+(?::|$)", value)
         is_word = re.fullmatch(r"[^\W\d]++(?:[-./'’][^\W\d]++)*+[!?:*]*", value)
         is_setting = link == "=" and "_" not in value and "." not in value
         is_count = is_loose and not link.strip() and not re.search("[A-Za-z]", value)

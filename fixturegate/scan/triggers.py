@@ -56,7 +56,7 @@ TRIGGERS = {
     "scheme": r"(?i:bearer|basic) +[\w.~+/-]{8}",
     "label": _label(),
     "owner": rf"(?i:(?:{OWNER})s?{_GAP}(?:info|details|data|record)?)\d?(?:{_ASSIGN}|\()",
-    "name": rf"(?i:\bname){_CLOSE}\s*[:=>]+\s*[\"']? *[A-Z{_WIDE}{{\[]|[Mm]y (?:full )?name is ",
+    "name": rf"(?i:(?:\b|display_?)name){_CLOSE}\s*[:=>]+\s*[\"']? *[A-Z{_WIDE}{{\[]|[Mm]y (?:full )?name is ",
     "email": rf"[\w+'{_WIDE}-]@[\w{_WIDE}-]+\.",
     "phone": r"\+ ?\(?[1-9](?:[ ().-]{0,2}\d){6}|\d{3}(?:\) ?|[ .-])\d{3}[ .-]\d{4}",
     "card": r"(?:^|[^\d.]|\D\.)[2-6]\d{3}(?:\d{9}|[ .-]\d{4,6}[ .-]\d{4})",

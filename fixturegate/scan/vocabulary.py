@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 _PERSON = (
-    "applicant|beneficiary|buyer|caller|candidate|contact|customer|employee|guest|holder|insured"
-    "|member|passenger|patient|payee|payer|person|recipient|sender|spouse|student|subscriber|tenant"
-    "|travell?er"
+    "applicant|attendee|beneficiary|borrower|buyer|caller|candidate|claimant|contact|customer"
+    "|doctor|employee|father|guardian|guest|holder|insured|member|mother|passenger|patient|payee"
+    "|payer|person|recipient|sender|spouse|student|subscriber|tenant|travell?er"
 )
 _VENDOR = (
     "anthropic|aws|azure|cohere|datadog|deepseek|gemini|google|groq|mistral|openai|stripe|together"
@@ -25,15 +25,16 @@ LABELS = {
         f"|licen[cs]e|master|private|role|secret|service|signing|subscription|team|{_VENDOR})_keys?"
     ),
     "name": (
-        "(?:billing|client|display|family|first|fore|full|given|last|legal|maiden|middle|nach|owner"
-        rf"|real|shipping|sur|user|vor|{_PERSON})_names?|\b[fl]name|name_on_(?:card|account)"
+        "(?:billing|client|driver|family|first|fore|full|given|last|legal|maiden|manager|middle|nach|owner"
+        rf"|real|shipping|sur|user|vor|{_PERSON})_names?|name_on_(?:card|account)"
         "|nombre_completo|apellidos?|pr[^ ]{1,2}nom"
     ),
     "birth-date": (
         r"birth_(?:date|day)|\bborn(?:_on)?|(?:date|day)_(?:of_)?birth|\bd_o_b|geburtsdatum"
         "|naissance|nacimiento"
     ),
-    "address": r"address(?:es|_lines?)?|\baddr|adresse|anschrift|street(?:_name)?|(?:ship|bill)_to",
+    "address": r"address(?:es|_lines?)?|\baddr|adresse|anschrift|(?:ship|bill)_to",
+    "street": "street(?:_name)?",
     "phone": (
         r"phones?|mobile|msisdn|\bcell|\btel|telefono?|\bfax|whatsapp|contact_n(?:umber|o)"
         "|(?:call|text|reach)_me_(?:at|on)"
