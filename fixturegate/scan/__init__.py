@@ -18,10 +18,12 @@ T = TypeVar("T")
 
 
 class Masker:
-    """Gives each secret or personal value one mask, such as `‹email#1›`, for as long as it lives."""
+    """Gives each secret or personal value one mask, such as `‹email#1›`, for its whole life."""
 
     def __init__(self, settings: Settings):
         self._settings = settings
+        self.masks_given = 0
+        """How many times anything has been replaced so far."""
         self._masks: dict[str, str] = {}
         self._counts: dict[str, int] = {}
 
@@ -56,6 +58,7 @@ class Masker:
         return masked
 
     def _mask_for(self, hit: Hit, spelling: str) -> str:
+        self.masks_given += 1
         name, value = hit.rule.partition("/")[2], hit.value
         if hit.in_blob:
             name, value = "encoded", spelling

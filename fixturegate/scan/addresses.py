@@ -13,15 +13,16 @@ _HOUSE = r"\d{1,5}+[A-Za-z]?\b"
 _ENGLISH = (
     rf"\b{_HOUSE},? (?:(?:{_WORD}|\d{{1,3}}(?:st|nd|rd|th)) ){{1,4}}(?:Street|St|Avenue|Ave|Road|Rd"
     "|Lane|Ln|Drive|Dr|Boulevard|Blvd|Way|Court|Ct|Place|Pl|Terrace|Circle|Cir|Parkway|Pkwy|Highway"
-    r"|Hwy|Square|Close|Crescent|Gardens|Grove|Trail|Row|Mews|Parade|Loop|Hill|Walk)\b(?: [NS]?[EW]?\b)?"
+    r"|Hwy|Square|Close|Crescent|Gardens|Grove|Trail|Row|Mews|Parade|Loop|Hill|Walk)\b"
+    r"(?: (?:[NS][EW]?|[EW])\b)?"
 )
 _FRENCH = (
     rf"\b{_HOUSE},? (?i:rue|avenue|boulevard|chemin|all[ée]e|impasse|quai|place) [^\d,\n]{{2,40}}\w"
 )
 _NUMBER_LAST = (
-    rf"(?:(?:{_WORD} )?\b[\w-]{{0,30}}(?i:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|damm|ring|straat|laan"
-    r"|gracht|plein|gatan|vägen|vej|gade|veien|katu)|\b(?:Calle|Avenida|Carrer|Paseo|Plaza|Via|Viale"
-    rf"|Piazza|Corso|Rua|ul\.) [^\d,\n]{{2,40}}?),? {_HOUSE}"
+    rf"(?:(?:{_WORD} )?\b[\w-]{{0,30}}(?i:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|damm|ring"
+    r"|straat|laan|gracht|plein|gatan|vägen|vej|gade|veien|katu)|\b(?:Calle|Avenida|Carrer|Paseo"
+    rf"|Plaza|Via|Viale|Piazza|Corso|Rua|ul\.) [^\d,\n]{{2,40}}?),? {_HOUSE}"
 )
 STREET = f"{_ENGLISH}|{_FRENCH}|{_NUMBER_LAST}"
 _UNIT = r"(?:,? ?(?:Apt|Apartment|Suite|Ste|Unit|Flat|Floor|#)\.? ?\w{1,5})?"

@@ -60,10 +60,7 @@ def emails(text: str) -> Iterator[Hit]:
 
 def phones(text: str) -> Iterator[Hit]:
     for start, _ in places("phone", text):
-        if text[start] == "+":
-            hit = _international(text, start)
-        else:
-            hit = _north_american(text, start)
+        hit = (_international if text[start] == "+" else _north_american)(text, start)
         if hit and stands_alone(text, hit.start, hit.end) and not is_fictional_phone(hit.value):
             yield hit
 
@@ -107,9 +104,9 @@ def is_fictional_phone(number: str) -> bool:
     is_international = number.startswith("+")
     if len(digits) == 11 and digits[0] == "1":
         digits, is_international = digits[1:], False
-    if not is_international and len(digits) in (7, 10):
-        if "555" in (digits[:3], digits[-7:-4]) or (len(digits) == 10 and digits[:3] in _TOLL_FREE):
-            return True
+    is_555 = len(digits) in (7, 10) and "555" in (digits[:3], digits[-7:-4])
+    if not is_international and (is_555 or (len(digits) == 10 and digits[:3] in _TOLL_FREE)):
+        return True
     british_drama = r"(?:44|0)(?:7700900|2079460|1632960|11[3-8]4960|1[2-69]14960)\d{3}"
     nationals = [digits[skip:] for skip in (range(4) if is_international else (0,))]
     return bool(re.fullmatch(british_drama, digits)) or any(map(is_filler_number, nationals))

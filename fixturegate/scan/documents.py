@@ -11,8 +11,9 @@ from ..document import Document
 from ..errors import InputError
 from ..model import Json, Pointer
 from ..syntax import json_text
-from .finder import Extra, Finder
+from .finder import Extra, Finder, may_shadow
 from .hits import UNDECODABLE, Leak, is_secret
+from .labels import kind_of
 
 if TYPE_CHECKING:
     from ..read.exchange import Message
@@ -50,7 +51,7 @@ class Scan:
             messages = [side for e in exchanges for side in (e.request, e.response)]
             for message in messages:
                 self._body(message)
-            rest = _without(rest, [(message.pointer, message.body) for message in messages])
+            rest = self._without(rest, (), messages)
         self.value(rest)
         if document.kind == "contract":
             self._leaks = [leak for leak in self._leaks if not is_accountable(leak)]
@@ -66,9 +67,39 @@ class Scan:
         if cause := _why_unreadable(message):
             self._leaks.append(Leak(UNDECODABLE, cause, message.pointer))
 
+    def _without(self, value: Json, pointer: Pointer, messages: list[Message]) -> Json:
+        """A copy less these messages' bodies. Only what leads to them is copied.
+
+        Labelled headers are searched on the way and left out too, so that the rest is usually
+        cleared in one pass.
+        """
+        below: dict[str | int, list[Message]] = {}
+        for message in messages:
+            if len(message.pointer) > len(pointer):
+                below.setdefault(message.pointer[len(pointer)], []).append(message)
+            elif value is message.body or _is_encoded(value):
+                return None
+        if not below or not isinstance(value, dict | list):
+            return value
+        copy: Json = value.copy()
+        if isinstance(value, dict) and isinstance(headers := value.get("headers"), dict):
+            copy["headers"] = headers.copy()
+            for name in filter(kind_of, headers):
+                stored = copy["headers"].pop(name)
+                self._searched.append({name: stored})
+                at = (*pointer, "headers", name)
+                self._leaks += self._finder.in_value(stored, at, name, kind_of(name))
+        for step, inner in below.items():
+            if step in (value if isinstance(value, dict) else range(len(value))):
+                copy[step] = self._without(copy[step], (*pointer, step), inner)
+        return copy
+
     def dropped_text(self, document: Document) -> None:
         """Comments, and values that a duplicate key shadows. Call it after `document`."""
         if document.error or document.syntax == "text":
+            return
+        is_plain_json = document.syntax != "yaml" and not document.recording
+        if is_plain_json and not may_shadow(document.text, document.value):
             return
         decoded = list(self._finder.decoded)
         known = {leak.value for leak in self._leaks}
@@ -99,23 +130,6 @@ def _spelt(value: Json) -> str:
 
 def _letters(text: str) -> bytes:
     return text.encode(errors="replace").translate(None, b" \t\r\n\\'\"")
-
-
-def _without(value: Json, bodies: list[tuple[Pointer, Json]]) -> Json:
-    """A copy less the bodies that were searched decoded. Only what leads to them is copied."""
-    below: dict[str | int, list[tuple[Pointer, Json]]] = {}
-    for pointer, body in bodies:
-        if pointer:
-            below.setdefault(pointer[0], []).append((pointer[1:], body))
-        elif value is body or _is_encoded(value):
-            return None
-    if not below or not isinstance(value, dict | list):
-        return value
-    copy: Json = value.copy()
-    for step, inner in below.items():
-        if step in value if isinstance(value, dict) else step in range(len(value)):
-            copy[step] = _without(copy[step], inner)
-    return copy
 
 
 def _is_encoded(stored: Json) -> bool:

@@ -6,7 +6,6 @@ import re
 from bisect import bisect_right
 
 from .hits import Hit
-from .triggers import SIMPLE_ESCAPES
 
 # Any number of backslashes is one escape, so that JSON in JSON in a repr takes one pass.
 _ESCAPE = re.compile(
@@ -17,6 +16,7 @@ _ESCAPE = re.compile(
     "|\xa0|\xad|\u2009|\u200b|\u200c|\u200d|\u2010|\u2011|\u202f"
 )
 _QUOTED_PRINTABLE = re.compile(rf"=\r?\n|=[0-7][0-9A-F]|{_ESCAPE.pattern}")
+_SIMPLE = {'"': '"', "n": "\n", "t": "\t", "r": "\r", "'": "'"}
 _PLAIN = {"\xa0": " ", "\u2009": " ", "\u202f": " ", "\u2010": "-", "\u2011": "-"}
 
 
@@ -27,7 +27,7 @@ def without_simple_escapes(text: str) -> str:
     depths = [1]
     while len(depths) < 16 and "\\" * (depths[0] + 1) in text:
         depths.insert(0, depths[0] + 1)
-    for escape, plain in SIMPLE_ESCAPES.items():
+    for escape, plain in _SIMPLE.items():
         if f"\\{escape}" in text:
             for depth in depths:
                 text = text.replace("\\" * depth + escape, plain + " " * depth)

@@ -46,6 +46,7 @@ _MATCHERS = {
 }
 _AMBIGUOUS = ("pii/card", "pii/phone", "pii/national-id", "pii/ip-address")
 MAX_LAYERS = 8
+_BATCH = 64
 _FEW = 6
 _SMALL = 32 * 1024
 
@@ -63,6 +64,12 @@ def _matcher(trigger: str) -> Matcher:
     module, _, function = _MATCHERS[trigger].partition(".")
     matcher: Matcher = getattr(import_module(f".{module}", __package__), function)
     return matcher
+
+
+def may_shadow(json: str, value: Json) -> bool:
+    """Whether the text may have a key twice, and so more in it than its parsed value."""
+    keys = json.count('":') + json.count('" :')
+    return keys > json_text.dumps(value).count(b'":')
 
 
 def _without_spans(leaks: Iterable[Leak]) -> list[Hit]:
@@ -165,8 +172,7 @@ class Finder:
             with contextlib.suppress(InputError, RecursionError):
                 value = json_text.loads(text)
                 hits = _without_spans(self.in_value(value))
-                is_whole = text.count('":') <= json_text.dumps(value).count(b'":')
-                return hits if is_whole else hits + self.in_text(text)  # A key stands twice.
+                return hits + self.in_text(text) if may_shadow(text, value) else hits
         if "stream" in triggers.fired(text) and len(events := streams.events_in(text)) > 1:
             return _without_spans(self.in_stream(events, (), self.in_text(text)))
         return self.under_key(text, key)
@@ -187,10 +193,9 @@ class Finder:
         self.decoded += texts
         whole = [Leak(h.rule, h.value, pointer) for text in texts for h in self._in_string(text)]
         parts = [Leak(hit.rule, hit.value, pointer) for hit in more]
-        if not self._is_clean(events, in_stream=True):
-            for index, event in enumerate(events):
-                if not self._is_clean(event, in_stream=True):
-                    parts += self.in_value(event, (*pointer, index))
+        for index in self._suspects(events, in_stream=True):
+            if not self._is_clean(events[index], in_stream=True):
+                parts += self.in_value(events[index], (*pointer, index))
         joined, found = "\0".join(texts), "\0".join(leak.value for leak in whole)
         return whole + [
             leak
@@ -202,14 +207,11 @@ class Finder:
         self, value: Json, pointer: Pointer = (), key: str = "", kind: str = ""
     ) -> list[Leak]:
         """Whatever a value holds, at any depth. `kind` is what its label says that it is."""
-        if isinstance(value, dict | list):
-            if not kind and self._is_clean(value):
-                return []
-            if isinstance(value, dict):
-                return self._in_object(value, pointer, key, kind)
-            if streams.is_chunk_list(key, value):
-                return self.in_stream(value, pointer)
-            return self._in_items(value, pointer, key, kind)
+        if isinstance(value, dict):
+            is_clean = not kind and self._is_clean(value)
+            return [] if is_clean else self._in_object(value, pointer, key, kind)
+        if isinstance(value, list):
+            return self._in_list(value, pointer, key, kind)
         if isinstance(value, bytes) and kind:
             value = value.decode("latin-1")
         if isinstance(value, bytes):
@@ -235,25 +237,33 @@ class Finder:
         has_bytes = b'{"hex":' in json
         return not has_bytes and not triggers.may_leak(json, self._extras, in_stream=in_stream)
 
-    def _in_items(self, items: list[Json], pointer: Pointer, key: str, kind: str) -> list[Leak]:
+    def _suspects(self, items: list[Json], *, in_stream: bool = False) -> list[int]:
+        """The indexes of the items in those batches where a trigger fires."""
         return [
-            leak
-            for index, item_kind in enumerate(item_kinds(items, key, kind))
-            for leak in self.in_value(items[index], (*pointer, index), key, item_kind)
+            index
+            for start in range(0, len(items), _BATCH)
+            if not self._is_clean(batch := items[start : start + _BATCH], in_stream=in_stream)
+            for index in range(start, start + len(batch))
+        ]
+
+    def _in_list(self, items: list[Json], pointer: Pointer, key: str, kind: str) -> list[Leak]:
+        indexes = range(len(items)) if kind else self._suspects(items)
+        if not indexes:
+            return []
+        if streams.is_chunk_list(key, items):
+            return self.in_stream(items, pointer)
+        kinds = item_kinds(items, key, kind)
+        return [
+            leak for n in indexes for leak in self.in_value(items[n], (*pointer, n), key, kinds[n])
         ]
 
     def _in_object(self, value: JsonObject, pointer: Pointer, key: str, kind: str) -> list[Leak]:
         if not all(type(name) is str for name in value):
             value = {str(name): inner for name, inner in value.items()}
         kinds = member_kinds(value, key, kind)
-        names: Iterable[str] = value
-        if kinds and len(value) > _FEW:
-            # Among many headers, the labelled ones are usually the only ones to look at.
-            if self._is_clean({name: inner for name, inner in value.items() if name not in kinds}):
-                names = kinds
         leaks = []
-        for name in names:
+        for name, inner in value.items():
             here = (*pointer, name)
             leaks += [Leak(hit.rule, hit.value, here) for hit in self.in_text(name)]
-            leaks += self.in_value(value[name], here, name, kinds.get(name, ""))
+            leaks += self.in_value(inner, here, name, kinds.get(name, ""))
         return leaks

@@ -40,7 +40,7 @@ def is_secret(rule: str) -> bool:
 
 
 def without_overlaps(hits: list[Hit]) -> list[Hit]:
-    """In order, less those that are part of another. Of two with one span, the first given stays."""
+    """In order, less those within another. Of two with one span, the first given stays."""
     kept: list[Hit] = []
     reach = 0
     for hit in sorted(hits, key=lambda hit: (hit.start, -hit.end)):

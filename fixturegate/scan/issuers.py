@@ -12,7 +12,12 @@ _UUID = f"{_HEX}{{8}}(?:-{_HEX}{{4}}){{3}}-{_HEX}{{12}}"
 # with the longer prefix wins, then the earlier one. Lengths are loose where issuers change them.
 ISSUERS: tuple[tuple[str, str, str, str], ...] = (
     # Model providers
-    ("openai", "OpenAI key", "sk-proj- sk-svcacct- sk-admin- sk-None- sk-service-", _SAFE + "{20,}"),
+    (
+        "openai",
+        "OpenAI key",
+        "sk-proj- sk-svcacct- sk-admin- sk-None- sk-service-",
+        _SAFE + "{20,}",
+    ),
     ("openai", "OpenAI key", "sk-", f"{_ALNUM}{{48}}|{_SAFE}{{0,80}}T3BlbkFJ{_SAFE}{{20,}}"),
     ("openai", "OpenAI key", "sess-", _ALNUM + "{40}"),
     ("openai", "OpenAI key", "ek_", _HEX + "{32}"),
@@ -72,9 +77,19 @@ ISSUERS: tuple[tuple[str, str, str, str], ...] = (
     ("render", "Render key", "rnd_", _ALNUM + "{28}"),
     ("supabase", "Supabase key", "sbp_ sb_secret_", _SAFE + "{30,}"),
     ("neon", "Neon key", "napi_", "[a-z0-9]{56,}"),
-    ("planetscale", "PlanetScale credential", "pscale_tkn_ pscale_pw_ pscale_oauth_", _SAFE + "{32,}"),
+    (
+        "planetscale",
+        "PlanetScale credential",
+        "pscale_tkn_ pscale_pw_ pscale_oauth_",
+        _SAFE + "{32,}",
+    ),
     ("vault", "Vault token", "hvs. hvb.", _SAFE + "{24,}"),
-    ("doppler", "Doppler token", "dp.pt. dp.st. dp.sa. dp.ct.", rf"(?:[a-z0-9_-]{{2,35}}\.)?{_ALNUM}{{40,}}"),
+    (
+        "doppler",
+        "Doppler token",
+        "dp.pt. dp.st. dp.sa. dp.ct.",
+        rf"(?:[a-z0-9_-]{{2,35}}\.)?{_ALNUM}{{40,}}",
+    ),
     ("pulumi", "Pulumi token", "pul-", _HEX + "{40}"),
     ("tailscale", "Tailscale key", "tskey-", _SAFE + "{24,}"),
     ("1password", "1Password service token", "ops_eyJ", "[A-Za-z0-9+/=_-]{100,}"),
@@ -82,7 +97,12 @@ ISSUERS: tuple[tuple[str, str, str, str], ...] = (
     # Forges and registries
     ("github", "GitHub token", "ghp_ gho_ ghu_ ghs_ ghr_", _ALNUM + "{30,}"),
     ("github", "GitHub token", "github_pat_", "[A-Za-z0-9_]{50,}"),
-    ("gitlab", "GitLab token", "glpat- gldt- glrt- glptt- gloas- glcbt- glagent-", _SAFE + r"{20,}(?:\.[a-z0-9]{2}\.[a-z0-9]{9})?"),
+    (
+        "gitlab",
+        "GitLab token",
+        "glpat- gldt- glrt- glptt- gloas- glcbt- glagent-",
+        _SAFE + r"{20,}(?:\.[a-z0-9]{2}\.[a-z0-9]{9})?",
+    ),
     ("atlassian", "Atlassian token", "ATATT3 ATCTT3 ATBB", "[A-Za-z0-9_=-]{28,}"),
     ("npm", "npm token", "npm_", _ALNUM + "{36}"),
     ("pypi", "PyPI token", "pypi-Ag", _SAFE + "{50,}"),
@@ -93,9 +113,19 @@ ISSUERS: tuple[tuple[str, str, str, str], ...] = (
     ("sourcegraph", "Sourcegraph token", "sgp_", _SAFE + "{40,}"),
     ("postman", "Postman key", "PMAK-", f"{_HEX}{{24}}-{_HEX}{{34}}"),
     # Chat and work tools
-    ("slack", "Slack token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxc- xoxe- xapp-", r"\d[A-Za-z0-9-]{20,}"),
+    (
+        "slack",
+        "Slack token",
+        "xoxb- xoxp- xoxa- xoxr- xoxs- xoxc- xoxe- xapp-",
+        r"\d[A-Za-z0-9-]{20,}",
+    ),
     ("slack-webhook", "Slack webhook", "hooks.slack.com/", "[a-z]{1,12}/[A-Za-z0-9/]{30,}"),
-    ("discord-webhook", "Discord webhook", "discord.com/api/webhooks/ discordapp.com/api/webhooks/", r"\d{15,22}/" + _SAFE + "{50,}"),
+    (
+        "discord-webhook",
+        "Discord webhook",
+        "discord.com/api/webhooks/ discordapp.com/api/webhooks/",
+        r"\d{15,22}/" + _SAFE + "{50,}",
+    ),
     ("teams-webhook", "Teams webhook", "webhook.office.com/", "[A-Za-z0-9@/_-]{80,}"),
     ("notion", "Notion token", "ntn_ secret_", _ALNUM + "{43,50}"),
     ("linear", "Linear key", "lin_api_ lin_oauth_", _ALNUM + "{40,}"),
@@ -117,15 +147,25 @@ ISSUERS: tuple[tuple[str, str, str, str], ...] = (
     ("brevo", "Brevo key", "xkeysib- xsmtpsib-", _SAFE + "{64,}"),
     ("mailersend", "MailerSend token", "mlsn.", _HEX + "{64}"),
     ("twilio", "Twilio key", "SK", _HEX + "{32}"),
-)  # fmt: skip
+)
 
 # Credentials whose mark is not at their start: rule name, title, the mark, the whole pattern.
 MARKED: tuple[tuple[str, str, str, str], ...] = (
     ("azure-ai", "Azure key", "JQQJ99", f"{_ALNUM}{{52}}JQQJ99{_ALNUM}{{18,26}}"),
     ("azure-client", "Microsoft Entra client secret", "[78]Q~", r"[\w.~-]{3}\dQ~[\w.~-]{31,34}"),
-    ("terraform", "HCP Terraform token", r"\.atlasv1\.", rf"{_ALNUM}{{14}}\.atlasv1\.{_SAFE}{{60,90}}"),
+    (
+        "terraform",
+        "HCP Terraform token",
+        r"\.atlasv1\.",
+        rf"{_ALNUM}{{14}}\.atlasv1\.{_SAFE}{{60,90}}",
+    ),
     ("telegram", "Telegram bot token", r"\d:AA", rf"\d{{8,11}}:AA{_SAFE}{{32,34}}"),
     ("mailchimp", "Mailchimp key", rf"{_HEX}-us\d", rf"{_HEX}{{32}}-us\d\d?"),
     ("airtable", "Airtable token", rf"\.{_HEX}{{20}}", rf"pat{_ALNUM}{{14}}\.{_HEX}{{64}}"),
-    ("discord", "Discord bot token", rf"{_ALNUM}\.[GXY]{_SAFE}{{5}}\.", rf"[MNO]{_ALNUM}{{23,27}}\.{_SAFE}{{6}}\.{_SAFE}{{27,40}}"),
-)  # fmt: skip
+    (
+        "discord",
+        "Discord bot token",
+        rf"{_ALNUM}\.[GXY]{_SAFE}{{5}}\.",
+        rf"[MNO]{_ALNUM}{{23,27}}\.{_SAFE}{{6}}\.{_SAFE}{{27,40}}",
+    ),
+)

@@ -57,21 +57,17 @@ def kind_of(label: str) -> str:
             return "person" if is_handle else kind
     if _ends_with(rf"\b(?:{vocabulary.PERSON}|(?:card|account|policy)holder)s?", words):
         return "person"
-    return (
-        "owner"
-        if _ends_with(f"(?:{vocabulary.OWNER})s?_(?:info|details|data|record)?", words)
-        else ""
-    )
+    return "owner" if _ends_with(vocabulary.OWNER, words) else ""
 
 
-def judge(kind: str, value: str) -> Iterator[Hit]:
+@lru_cache(maxsize=1024)
+def judge(kind: str, value: str) -> list[Hit]:
     """The hits in a whole value that stands under a label of this kind."""
     text = value.strip()
     if not text or len(text) > 16384 or kind not in _JUDGES:
-        return
+        return []
     start = value.index(text)
-    for rule, first, last in _JUDGES[kind](text):
-        yield Hit(start + first, start + last, rule, text[first:last])
+    return [Hit(start + a, start + b, rule, text[a:b]) for rule, a, b in _JUDGES[kind](text)]
 
 
 Verdicts = Iterator[tuple[str, int, int]]
@@ -129,7 +125,8 @@ def _birth_date(value: str) -> Verdicts:
 def _is_address(value: str) -> bool:
     if len(value) > 200 or re.search(r"@|://|e\.g\.", value) or is_made_up_address(value):
         return False
-    numbered = r"^(?:\w+\.? )?\d{1,5}[A-Za-z]?,? [^\W\d]{2,}\.? [^\W\d]|[^\W\d]{4}\.?,? \d{1,4}[a-z]?(?:,|$)"
+    number_first = r"^(?:\w+\.? )?\d{1,5}[A-Za-z]?,? [^\W\d]{2,}\.? [^\W\d]"
+    numbered = rf"{number_first}|[^\W\d]{{4}}\.?,? \d{{1,4}}[a-z]?(?:,|$)"
     is_east_asian = re.search(r"\d", value) and re.search("[〒区區市号號]|[로길] ?[0-9]", value)
     has_postcode = value.count(",") >= 2 and re.search(r"\d.*,.*(?<!\d)\d{4,6}\b", value)
     return bool(re.search(f"{STREET}|{numbered}", value) or is_east_asian or has_postcode)

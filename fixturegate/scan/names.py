@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 
-PARTICLES = frozenset(
-    "van von der den de del della di da dos du la le bin binti ibn al el y".split()
-)
+_PARTICLES = "van von der den de del della di da dos du la le bin binti ibn al el y"
+PARTICLES = frozenset(_PARTICLES.split())
 _NOBODY = (
     r"(?:anon|example)[a-z]*|doe|roe|bloggs|mustermann|test(?:er|ing|user)?|sample|dummy|unknown"
     "|redacted|none|null|string|str|text|(?:sur)?name|first|last|full|user|customer|admin|assistant|agent|bot"
@@ -18,6 +17,9 @@ _ORDINARY = (
     "the|my|is|and|of|for|this|please|thanks?|hello|hi|good|yes|no|co|bank|app|search|code|id|auth"
 )
 _NAME_WORD = r"(?:[^\W\d_]\.)++|[^\W\d_](?:[^\W\d_]|['’\u0300-\u0dff-])*+\.?"
+_WORD_IN_PROSE = (
+    r" ?([A-Z]\.|(?:Mrs?|Ms|Dr)\.|[^\W\d_]++(?:['’-](?!s\b)[^\W\d_]++)*+)(?![\w(\[:=@]|\.\w)"
+)
 
 
 def is_name(value: str, *, whole: bool = False) -> bool:
@@ -40,9 +42,7 @@ def is_name(value: str, *, whole: bool = False) -> bool:
 def name_at(text: str, start: int) -> str:
     """The run of capitalised words that starts there."""
     end = start
-    word = re.compile(
-        r" ?((?:[A-Z]\.|(?:Mrs?|Ms|Dr)\.|[^\W\d_]++(?:['’-](?!s\b)[^\W\d_]++)*+))(?![\w(\[:=@]|\.\w)"
-    )
+    word = re.compile(_WORD_IN_PROSE)
     position = start
     for _ in range(6):
         match = word.match(text, position, start + 100)

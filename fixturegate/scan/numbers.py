@@ -108,7 +108,8 @@ def national_ids(text: str) -> Iterator[Hit]:
             match = re.compile(shape).match(text, start)
             if not match or is_sample_id(match[0]) or not stands_alone(text, *match.span()):
                 continue
-            if follows(text, start, r"\d ") and " " in match[0] or is_reference_number(text, start):
+            continues_a_number = " " in match[0] and follows(text, start, r"\d ")
+            if continues_a_number or is_reference_number(text, start):
                 continue
             if not module or _confirms(module, match[0]):
                 yield Hit(*match.span(), "pii/national-id", match[0])

@@ -14,7 +14,10 @@ _SHORT_WORDS = (
     "|none|null|nil|undefined|hidden|masked|removed|secret|stub|foo|not|unset|todo|expired"
 )
 _BLANKED = rf"(?i){_LONG_WORDS}|x{{6}}|\*{{3}}|•|…|\.{{3}}|‹"
-_TEMPLATE = r"^[<\[{(].*[>\]})]$|\$\{|\{\{|<%|^\$[A-Z_]+$|^%\w+%$|^%\(?\w*\)?s\b|^\{\w+[!}]|<\w[\w -]*>|^__\w+__$"
+_TEMPLATE = (
+    r"^[<\[{(].*[>\]})]$|\$\{|\{\{|<%"
+    r"|^\$[A-Z_]+$|^%\w+%$|^%\(?\w*\)?s\b|^\{\w+[!}]|<\w[\w -]*>|^__\w+__$"
+)
 _WORD = r"[A-Z]?[a-z]{1,14}+\d{0,4}+|[A-Z]{1,14}+\d{0,4}+|\d{1,8}+"
 _CAMEL_WORDS = (
     r"[A-Z]?[a-z]{2,14}+(?:[A-Z][a-z]{2,14}+)++\d{0,4}"

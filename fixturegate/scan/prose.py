@@ -57,7 +57,7 @@ def _after_label(text: str, start: int) -> Iterator[Hit]:
         if link and (kind := kind_of(text[first:end])):
             if "," in link[0] and "value" not in link[0] and not _is_header_pair(text, kind, link):
                 return
-            if hits := list(_value_hits(text, kind, link)):
+            if hits := [*_value_hits(text, kind, link)]:
                 yield from hits
                 return
         if text[end : end + 1] not in " .'-[":

@@ -1,4 +1,4 @@
-"""Pseudonyms are numbered in order of appearance, so they hold nothing of the values they replace."""
+"""Pseudonyms are numbered in order of appearance, so they owe nothing to what they replace."""
 
 from __future__ import annotations
 
@@ -132,7 +132,7 @@ class Pseudonymiser:
         return self._numbers[series, identity]
 
     def _reencoded(self, spelling: str) -> str:
-        """A blob of text is decoded, rewritten and encoded again. Any other is left, and reported."""
+        """A blob of text is decoded, rewritten and encoded again. Any other is left."""
         is_hex = re.fullmatch("[0-9a-fA-F]+", spelling)
         blob = next(hex_blobs(spelling) if is_hex else base64_blobs(spelling), None)
         if blob is None or (blob.start, blob.end) != (0, len(spelling)):

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import shlex
 from bisect import bisect_right
 from collections import defaultdict
 
@@ -12,24 +11,31 @@ from ..findings import Finding, fingerprint
 from ..model import format_pointer
 from ..syntax.positions import Positions
 from .hits import UNDECODABLE, WARNINGS, Leak, is_secret
-from .wording import filter_of, remedy_for, title_of
+from .wording import allow_command, filter_of, remedy_for, title_of
 
-# A fingerprint is public, so it keeps too few bits of a guessable value to single it out.
-_BITS = {"pii/birth-date": 8, "pii/name": 12, "secret/password": 12, "secret/url-password": 12}
-_PERSONAL_BITS, _SECRET_BITS = 16, 64
+# A fingerprint is public, so it keeps too few bits of a personal value to single it out.
+_PERSONAL_BITS = {"pii/birth-date": 8, "pii/name": 12}
+_USUAL_PERSONAL_BITS = 16
 _FEW = 100
+
+
+def _digest(path: str, leak: Leak) -> bytes:
+    identity = f"{leak.value}{leak.pointer}" if leak.rule == UNDECODABLE else leak.value
+    data = identity.encode(errors="backslashreplace")
+    if is_secret(leak.rule) and len(data) < 20:
+        # A new secret must never pass for an old one, so all bits stay and guessing is made slow.
+        return hashlib.scrypt(data, salt=fingerprint(path).encode(), n=2**12, r=8, p=1, dklen=8)
+    return hashlib.sha256(data).digest()[:8]
 
 
 def fingerprints(path: str, leaks: list[Leak]) -> list[str]:
     """One for each leak. Values whose few bits are the same are numbered, so all are different."""
-    alike: dict[tuple[str, int], list[str]] = defaultdict(list)
+    alike: dict[tuple[str, int], list[bytes]] = defaultdict(list)
     keys = []
     for leak in leaks:
-        identity = f"{leak.value}{leak.pointer}" if leak.rule == UNDECODABLE else leak.value
-        digest = hashlib.sha256(identity.encode(errors="backslashreplace")).hexdigest()
-        is_random = is_secret(leak.rule) and len(leak.value) >= 20
-        bits = _BITS.get(leak.rule, _SECRET_BITS if is_random else _PERSONAL_BITS)
-        key = leak.rule, int(digest[:16], 16) >> (64 - bits)
+        digest = _digest(path, leak)
+        bits = 64 if is_secret(leak.rule) else _PERSONAL_BITS.get(leak.rule, _USUAL_PERSONAL_BITS)
+        key = leak.rule, int.from_bytes(digest) >> (64 - bits)
         alike[key].append(digest)
         keys.append((key, digest))
     return [
@@ -39,35 +45,34 @@ def fingerprints(path: str, leaks: list[Leak]) -> list[str]:
 
 
 def findings_for(document: Document, leaks: list[Leak]) -> list[Finding]:
+    """An error for each leak, in order; then one warning for all that only warn."""
     errors = [leak for leak in leaks if leak.rule not in WARNINGS]
-    warnings = [leak for leak in leaks if leak.rule in WARNINGS]
-    lines = Positions(document.text, [])
-    container = document.recording.container if document.recording else None
-    if container is None and document.kind == "recording":
-        container = ""
-    redact = f"fixturegate redact {shlex.quote(document.path)}"
-    findings = []
-    places = zip(_offsets(document, errors), fingerprints(document.path, errors), strict=True)
-    for leak, (offset, mark) in zip(errors, places, strict=True):
-        remedy = remedy_for(leak, container, redact)
-        force = " --force" if leak.title else ""  # Kingfisher may be on only in the bot.
-        remedy += f' If it is harmless: `fixturegate allow {mark}{force} --reason "…"`'
-        place = lines.at_offset(offset)
-        findings.append(
-            Finding(document.path, *place, leak.rule, "error", _message(leak), remedy, mark)
-        )
+    warnings = sorted((leak for leak in leaks if leak.rule in WARNINGS), reverse=True)
+    container = document.recording.container if document.recording else ""
+    texts = [
+        (_message(leak), remedy_for(leak, document.path, document.kind, container), mark)
+        for leak, mark in zip(errors, fingerprints(document.path, errors), strict=True)
+    ]
     if warnings:
-        first = min(warnings, key=lambda leak: WARNINGS.index(leak.rule))
-        mark = fingerprint(document.path, first.rule)
-        what = " and ".join(sorted({title_of(leak) for leak in warnings}, reverse=True))
-        remedy = f"It opens nothing. To leave it out, use {filter_of(container or '')}."
-        remedy += f' To keep it: `fixturegate allow {mark} --reason "…"`'
-        place = lines.at_offset(_offsets(document, [first])[0])
-        message = f"the headers hold {what}"
-        findings.append(
-            Finding(document.path, *place, first.rule, "warning", message, remedy, mark)
+        what = " and ".join(dict.fromkeys(map(title_of, warnings)))
+        remedy = f"It opens nothing. To leave it out, use {filter_of(container)}."
+        texts.append((f"the headers hold {what}", remedy, fingerprint(document.path, "warning")))
+    reported = errors + warnings[:1]
+    lines = Positions(document.text, [])
+    return [
+        Finding(
+            document.path,
+            *lines.at_offset(offset),
+            leak.rule,
+            "warning" if leak.rule in WARNINGS else "error",
+            message,
+            f"{remedy} If it is harmless: `{allow_command(leak, mark)}`",
+            mark,
         )
-    return findings
+        for leak, offset, (message, remedy, mark) in zip(
+            reported, _offsets(document, reported), texts, strict=True
+        )
+    ]
 
 
 def _message(leak: Leak) -> str:
@@ -80,25 +85,19 @@ def _message(leak: Leak) -> str:
 def _offsets(document: Document, leaks: list[Leak]) -> list[int]:
     """Where each value is spelt out, or else where the value that holds it starts."""
     text = document.text
-    if len(leaks) <= _FEW or not any(leak.pointer for leak in leaks):
+    needles = [leak.value.partition("\n")[0] for leak in leaks]
+    if len(leaks) <= _FEW and all(len(needle) >= 20 for needle in needles):
         # Indexing the file costs far more than a few searches.
-        unique = [
-            leak.offset
-            or (text.find(leak.value) if len(leak.value) >= 20 or not leak.pointer else -1)
-            for leak in leaks
-        ]
-        if all(offset >= 0 or not leak.pointer for offset, leak in zip(unique, leaks, strict=True)):
-            return [max(offset, 0) for offset in unique]
+        offsets = [text.find(needle) for needle in needles]
+        if -1 not in offsets:
+            return offsets
     starts = [leak.offset or document.positions.offset(leak.pointer) for leak in leaks]
-    bounds = [*sorted(set(starts)), len(text)]
-    return [
-        max(
-            start,
-            text.find(
-                leak.value.partition("\n")[0],
-                start,
-                bounds[min(bisect_right(bounds, start), len(bounds) - 1)],
-            ),
-        )
+    bounds = [*sorted(set(starts)), len(text) + 1]
+    ends = [
+        bounds[bisect_right(bounds, start)] if leak.pointer else len(text)
         for leak, start in zip(leaks, starts, strict=True)
+    ]
+    return [
+        leak.offset or max(start, text.find(needle, start, end))
+        for leak, needle, start, end in zip(leaks, needles, starts, ends, strict=True)
     ]

@@ -20,6 +20,7 @@ class Scanner:
     def __init__(self, settings: Settings):
         self._settings = settings
         self._scanned: dict[tuple[str, int, int], list[Leak]] = {}
+        self._whole: set[tuple[str, int, int]] = set()
         self.patterns: list[Extra] = []
         if settings.patterns:
             from .patterns import UserPattern
@@ -30,8 +31,8 @@ class Scanner:
         """Each value once. Without `whole_text`, comments and shadowed values may be left out."""
         if self._is_plainly_clean(document):
             return []
-        key = document.syntax, len(document.data), hash(document.data)
-        if not whole_text and key in self._scanned:
+        key = f"{document.syntax} {document.kind}", len(document.data), hash(document.data)
+        if key in self._scanned and (key in self._whole or not whole_text):
             return self._scanned[key]
         from .documents import Scan, first_of_each
 
@@ -39,6 +40,7 @@ class Scanner:
         scan.document(document)
         if whole_text:
             scan.dropped_text(document)
+            self._whole.add(key)
         leaks = self._scanned[key] = list(first_of_each(scan.leaks()))
         return leaks
 

@@ -1,4 +1,4 @@
-"""The nth pseudonym of each type: reserved or impossible, in the layout of the value it replaces."""
+"""The nth pseudonym of each type: reserved or impossible, laid out like the value it replaces."""
 
 from __future__ import annotations
 

@@ -23,7 +23,7 @@ def _holds_text(key: str) -> bool:
 
 
 def joined_texts(events: Iterable[Json]) -> list[str]:
-    """Strings at the same place of successive events, joined; an index keeps parallel ones apart."""
+    """Strings at one place of successive events, joined. An index keeps parallel ones apart."""
     channels: dict[tuple[object, ...], list[str]] = {}
 
     def collect(value: Json, key: str, channel: tuple[object, ...]) -> None:

@@ -6,6 +6,7 @@ Counted repeats are kept short, since each multiplies the states of the automato
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -22,11 +23,12 @@ DISTINCT_PREFIX = 5
 """A prefix this long counts even when it is joined to the word before it."""
 PREFIXES = sorted({p for entry in ISSUERS for p in entry[2].split()}, key=lambda p: (-len(p), p))
 
-SIMPLE_ESCAPES = {'"': '"', "n": "\n", "t": "\t", "r": "\r", "'": "'"}
-
 _WIDE = r"?\x80-\xff"  # A character beyond ASCII, in either of the encodings used below.
 _CLOSE = r"""[\]*"'`]*"""
 _ASSIGN = rf"{_CLOSE}\s*[:=>]"
+_NAME_FOLLOWS = rf"""{_ASSIGN}+[\s*]*["'`]?\s*[A-Z{_WIDE}{{\[]"""
+# An escaped letter of another alphabet, as opposed to ASCII or a kind of space or hyphen.
+_ESCAPED_WIDE = rb"(?i)\\u(?!00[0-7]|00a[0d]|200[9b-d]|201[01]|202f)[0-9a-f]{4}"
 _GAP = "[ _.-]*"
 # Four characters of base64 that stand for three of printable ASCII.
 _TEXT_PAIR = "[CDI-Za-f][AC-HQS-Xgi-nwyz0-3]"
@@ -41,10 +43,8 @@ def _prefixes(distinct: bool) -> str:
 
 def _label() -> str:
     words = "|".join(LABELS.values()).replace(r"\b", "")
-    label = spelt(f"(?i:(?:{words}){SUFFIX}_)", _GAP) + r"\d?"
-    return (
-        label + rf"""(?:{_ASSIGN}|["']\s*[,}}\]]| +(?:is|was)\b|[ #]+(?:[A-Z][a-z]+ )?[\w(+-]*\d)"""
-    )
+    links = (_ASSIGN, r"""["']\s*[,}\]]""", r" +(?:is|was)\b", r"[ #]+(?:[A-Z][a-z]+ )?[\w(+-]*\d")
+    return spelt(f"(?i:(?:{words}){SUFFIX}_)", _GAP) + rf"\d?(?:{'|'.join(links)})"
 
 
 TRIGGERS = {
@@ -55,31 +55,35 @@ TRIGGERS = {
     "url": r"://[^\s/@]*(?::[^\s/]*|\w{8})@|[?&]key=|(?:-u|--user) \S+:",
     "scheme": r"(?i:bearer|basic) +[\w.~+/-]{8}",
     "label": _label(),
-    "owner": rf"(?i:(?:{OWNER})s?{_GAP}(?:info|details|data|record)?)\d?(?:{_ASSIGN}|\()",
-    "name": rf"(?i:(?:\b|display_?)name){_CLOSE}\s*[:=>]+\s*[\"']? *[A-Z{_WIDE}{{\[]|[Mm]y (?:full )?name is ",
+    "owner": rf"(?i:{spelt(OWNER, _GAP)})\d?{_NAME_FOLLOWS}",
+    "name": rf"(?i:(?:\b|display_?)name){_NAME_FOLLOWS}|[Mm]y (?:full )?name is ",
     "email": rf"[\w+'{_WIDE}-]@[\w{_WIDE}-]+\.",
-    "phone": r"\+ ?\(?[1-9](?:[ ().-]{0,2}\d){6}|\d{3}(?:\) ?|[ .-])\d{3}[ .-]\d{4}",
-    "card": r"(?:^|[^\d.]|\D\.)[2-6]\d{3}(?:\d{9}|[ .-]\d{4,6}[ .-]\d{4})",
-    "iban": r"\b(?:[A-Z]{2}\d\d(?:[ -]?[A-Z0-9]){5}|[a-z]{2}\d\d ?[a-z0-9]{4} ?\d{4})",
+    "phone": r"\+ ?\(?[1-9](?:[ ().-]{0,2}\d){6}|\b[2-9]\d\d(?:\) ?|[.-])\d{3}[ .-]\d{4}\b",
+    "card": (
+        r"(?:^|[^A-Za-z0-9.-]|(?:^|\D)\.|(?:^|[^0-9a-f]|[g-z][a-f])-)"
+        r"[2-6]\d{3}(?:\d{9}|[ .-]\d{4,6}[ .-]\d{4})"
+    ),
+    "iban": r"\b(?:[A-Z]{2}\d\d(?:[ -]?[A-Z0-9]){5}|[a-z]{2}\d\d(?: \w{4} \d{4}|\w{4}\d{8,22}\b))",
     "national-id": (
-        r"\b(?:\d{3}[ -]\d\d[ -]\d{4}|\d{3}\.\d{3}\.\d{3}-|\d{6}[-+A]\d{3}|\d{8}-?[A-Z]\b|756\.\d{4}"
-        r"|[A-Z]{1,6} ?\d\d ?(?:\d\d ?\d\d|[A-Z]\d\d)|[A-Z]{5}\d{4}|\d{4} \d{4} \d{4}|\d{8}-\d{4}"
-        r"|[12] \d\d \d\d \d[\dAB] |\d{6}(?:19|20)\d\d[01]|\d\d\.\d\d\.\d\d-\d{3})"
+        r"\b(?:\d{3}-\d\d-\d{4}|\d{3}\.\d{3}\.\d{3}-|\d{6}[-+A]\d{3}|\d{8}-?[A-Z]\b|756\.\d{4}"
+        r"|[A-Z]{1,6} ?\d\d ?(?:\d\d ?\d\d|[A-Z]\d\d)|[A-Z]{5}\d{4}|\d{4} \d{4} \d{4}"
+        r"|(?:19|20)\d{6}[-+]\d{4}(?:[^\w-]|$)|[12] \d\d \d\d \d[\dAB] |\d{6}(?:19|20)\d\d[01]\d{6}"
+        r"|\d\d\.\d\d\.\d\d-\d{3})"
     ),
     "ip": r"\d\.\d{1,3}\.\d{1,3}\.\d|\b[23][0-9a-fA-F]{3}:[0-9a-fA-F]{1,4}:",
     "postcode": (
-        rf"\b[A-Z]{{2,3}},? +\d{{4}}|, [A-Z][a-z]+(?: [A-Z][a-z]+)?,? \d{{5}}|\b[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z][A-Z\d]\b"
-        rf"|[,\n] *\d{{3}} ?\d\d? [A-Z{_WIDE}]"
+        r"\b[A-Z]{2,3},? +\d{4}|, [A-Z][a-z]+(?: [A-Z][a-z]+)?,? \d{5}"
+        rf"|\b[A-Z]{{1,2}}\d[A-Z\d]? \d[A-Z][A-Z\d]\b|[,\n] *\d{{3}} ?\d\d? [A-Z{_WIDE}]"
     ),
-    "residence": r"(?i:(?:liv(?:e|es|ing)|resides?) at|(?:ship|deliver|send|mail)\w* (?:\w+ )?to) \d",
+    "residence": r"(?i:(?:liv(?:es?|ing)|resides?) at|(?:ship|deliver|send)\w* (?:\w+ )?to) \d",
     "base64": (
         rf"(?:{_TEXT_GROUP}){{5}}|(?:^|[^\w+/-])(?:(?:{_TEXT_GROUP}){{2}}"
         rf"(?:{_TEXT_GROUP}|{_TEXT_PAIR}{_TEXT_THIRD}?=)|H4sI|KLUv[/_]|e[AFJN][\w+/-]{{14}})"
     ),
-    "hex": r"(?i:(?:[2-7][0-9a-f]){9}|1f8b08)",
+    "hex": r"(?i:(?:[2-7][0-9a-f]){12}|\b(?:[2-7][0-9a-f]){7,}\b|1f8b08)",
     "escape": (
-        r"\\[ux][0-9A-Fa-f]{2}|\\[\r\n/_@.*-]|%[0-9A-Fa-f]{2}|&(?:#x?[0-9A-Fa-f]+|[a-z]+);|=(?:3D|40|20|\r?\n)"
-        r"|\xc2[\xa0\xad]|\xe2\x80[\x89\x8b-\x8d\x90\x91\xaf]"
+        r"\\[ux][0-9A-Fa-f]{2}|\\[\r\n/_@.*-]|%[0-9A-Fa-f]{2}|&(?:#x?[0-9A-Fa-f]+|[a-z]+);"
+        r"|=(?:3D|40|\r?\n)|\xc2[\xa0\xad]|\xe2\x80[\x89\x8b-\x8d\x90\x91\xaf]"
     ),
     "form": r"\w=[\w%.,~=()@:-]+\+",
     "stream": r"""data: ?\{|(?i:delta|chunk|candidates|"done)[a-z_]*["']?\s*:""",
@@ -127,9 +131,10 @@ def may_leak(json: bytes, extras: Sequence[Extra] = (), *, in_stream: bool = Fal
             return True
         while b"\\\\" in json:
             json = json.replace(b"\\\\", b"\\")
-        for escape, plain in SIMPLE_ESCAPES.items():
-            if b"\\" in json:
-                json = json.replace(b"\\" + escape.encode(), plain.encode())
+        json = json.replace(b'\\"', b'"').replace(b"\\n", b"\n")
+        if b"\\" in json:
+            json = re.sub(_ESCAPED_WIDE, b"?", json)
+            json = json.replace(b"\\t", b"\t").replace(b"\\r", b"\r").replace(b"\\'", b"'")
     found = _all_triggers().Match(json)
     if found and not (in_stream and found == [_NAMES.index("stream")]):
         return True

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 _PERSON = (
-    "applicant|attendee|beneficiary|borrower|buyer|caller|candidate|claimant|contact|customer"
+    "applicant|attendee|beneficiary|borrower|buyer|caller|claimant|contact|customer"
     "|doctor|employee|father|guardian|guest|holder|insured|member|mother|passenger|patient|payee"
     "|payer|person|recipient|sender|spouse|student|subscriber|tenant|travell?er"
 )
@@ -25,7 +25,7 @@ LABELS = {
         f"|licen[cs]e|master|private|role|secret|service|signing|subscription|team|{_VENDOR})_keys?"
     ),
     "name": (
-        "(?:billing|client|driver|family|first|fore|full|given|last|legal|maiden|manager|middle|nach|owner"
+        "(?:billing|candidate|client|driver|family|first|fore|full|given|last|legal|maiden|manager|middle|nach|owner"
         rf"|real|shipping|sur|user|vor|{_PERSON})_names?|name_on_(?:card|account)"
         "|nombre_completo|apellidos?|pr[^ ]{1,2}nom"
     ),
@@ -48,7 +48,10 @@ LABELS = {
 }
 SUFFIX = "(?:_(?:numbers?|num|no|nr|value|confirmation|e164|prod|live))?"
 
-OWNER = f"{_PERSON}|user|client|owner|profile|people|billing|shipping"
+OWNER = (
+    f"(?:{_PERSON}|user|client|owner|profile|people|shipping)s?_(?:info|details|data|record)?"
+    "|billing_(?:info|details)"
+)
 """What a bare `name` must belong to for it to be a person's."""
 PERSON = _PERSON
 """Labels whose own value may be a name."""

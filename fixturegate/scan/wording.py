@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import shlex
+
+from ..model import Kind
 from .hits import UNDECODABLE, Leak, is_secret
 from .issuers import ISSUERS, MARKED
 
@@ -50,13 +53,19 @@ def filter_of(container: str) -> str:
     return _FILTERS.get(container, "a filter in the code that records it")
 
 
-def remedy_for(leak: Leak, container: str | None, redact_command: str) -> str:
-    """`container` is the recorder, for a recording."""
+def remedy_for(leak: Leak, path: str, kind: Kind, container: str) -> str:
+    """`container` is the recorder's name, if the file has one."""
     if leak.rule == UNDECODABLE:
         return "Restore it, or record it again with compression off."
-    again = f"record again, removing it with {filter_of(container or '')}"
+    is_recorded = bool(container) or kind == "recording"
+    again = f"record again, removing it with {filter_of(container)}"
     if is_secret(leak.rule):
-        return f"Rotate it, then {'replace it with a placeholder' if container is None else again}."
-    if container is None:
-        return f"Run `{redact_command}`."
-    return f"Use made-up data, or {again}."
+        return f"Rotate it, then {again if is_recorded else 'replace it with a placeholder'}."
+    if is_recorded:
+        return f"Use made-up data, or {again}."
+    return f"Run `fixturegate redact {shlex.quote(path)}`."
+
+
+def allow_command(leak: Leak, fingerprint: str) -> str:
+    force = " --force" if leak.title else ""  # Kingfisher may be on only in the bot.
+    return f'fixturegate allow {fingerprint}{force} --reason "…"'

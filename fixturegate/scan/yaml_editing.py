@@ -17,7 +17,7 @@ Rewrite = Callable[[str], str]
 
 def edited_yaml(text: str, old: Json, new: Json, rewrite: Rewrite) -> str:
     """`text`, which parses as `old`, edited to parse as `new`. `rewrite` edits any piece of it."""
-    root = yaml.compose(text, yaml.CSafeLoader)
+    root: Json = yaml.compose(text, yaml.CSafeLoader)
     scalars = {node.start_mark.index: (node, a, b) for node, a, b in _scalars(root, old, new)}
     pieces, reach = [], 0
     for start, (node, before, after) in sorted(scalars.items()):

@@ -12,11 +12,11 @@ import brotli
 import yaml
 import zstandard
 
+from fixturegate.canonical import canonical_bytes
+from fixturegate.checks import leaks
 from fixturegate.document import Document
 from fixturegate.project import Project
 from fixturegate.settings import Settings
-from fixturegate.canonical import canonical_bytes
-from fixturegate.checks import leaks
 from tests.scan.fakes import b64, b64url
 from tests.support import calls, conversation, results, says, user
 
@@ -149,7 +149,9 @@ PLACES = {
     "twice percent-encoded": lambda k, v: talk(urlencode({"next": urlencode({k: v})})),
     "base64url": lambda k, v: talk(b64url(line(k, v) + "???>>>")),
     "base64 in a path": lambda k, v: talk(f"https://example.com/v1/a/{b64url(line(k, v))}"),
-    "wrapped base64": lambda k, v: talk("\r\n".join(textwrap.wrap(b64("." * 40 + " " + line(k, v)), 76))),
+    "wrapped base64": lambda k, v: talk(
+        "\r\n".join(textwrap.wrap(b64("." * 40 + " " + line(k, v)), 76))
+    ),
     "base64 twice": lambda k, v: talk(b64(b64(json.dumps({k: v})))),
     "base64 of gzip": lambda k, v: talk(b64(gzip.compress(line(k, v).encode()))),
     "base64 of zlib": lambda k, v: talk(b64(zlib.compress(line(k, v).encode()))),
@@ -164,7 +166,9 @@ PLACES = {
     "parallel arguments": lambda k, v: streamed(parallel_arguments(k, v)),
     "thinking deltas": lambda k, v: streamed(anthropic_deltas("thinking", line(k, v))),
     "input deltas": lambda k, v: streamed(anthropic_deltas("partial_json", json.dumps({k: v}))),
-    "responses deltas": lambda k, v: streamed({"item_id": "m", "delta": p} for p in pieces(line(k, v))),
+    "responses deltas": lambda k, v: streamed(
+        {"item_id": "m", "delta": p} for p in pieces(line(k, v))
+    ),
     "array of chunks": lambda k, v: cassette(json.dumps(gemini_chunks(line(k, v)))),
     "stream in a result": lambda k, v: talk(sse(gemini_chunks(line(k, v)))),
     "HAR pair": har,
@@ -174,5 +178,8 @@ PLACES = {
     "comment": commented,
     "broken file": lambda k, v: ("talk.json", talk({k: v})[1][:-20]),
     "UTF-16": lambda k, v: ("talk.json", talk({k: v})[1].decode().encode("utf-16")),
-    "gzipped file": lambda k, v: ("tape.yaml.gz", gzip.compress(cassette(headers={k: v})[1].encode())),
-}  # fmt: skip
+    "gzipped file": lambda k, v: (
+        "tape.yaml.gz",
+        gzip.compress(cassette(headers={k: v})[1].encode()),
+    ),
+}

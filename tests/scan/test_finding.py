@@ -124,7 +124,8 @@ def test_found(rule, output):
         {"api_key": value}
         for value in (
             "<OPENAI_API_KEY>", "${OPENAI_API_KEY}", "{{ secrets.KEY }}", "[REDACTED]", "*" * 30,
-            "sk-" + "x" * 48, "your-api-key-goes-here", "test-api-key-for-cassettes", "DUMMY_KEY_VALUE_1",
+            "sk-" + "x" * 48, "your-api-key-goes-here", "test-api-key-for-cassettes",
+            "DUMMY_KEY_VALUE_1",
             "OPENAI_API_KEY_SECOND", "sk-proj-" + "*" * 20 + "a1B2", "sk-fake-key-for-unit-tests-1",
         )
     ]
