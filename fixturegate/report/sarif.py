@@ -1,0 +1,110 @@
+"""Findings as SARIF 2.1.0, with every field that GitHub code scanning requires."""
+
+from __future__ import annotations
+
+import os
+from collections import Counter
+from collections.abc import Sequence
+from importlib.metadata import version
+from pathlib import PurePath
+from urllib.parse import quote
+
+from ..findings import Finding
+from ..model import JsonObject
+from ..syntax.json_text import dumps
+from .safe_text import visible
+
+MAX_RESULTS = 25_000
+"""GitHub rejects the whole of a run that has more."""
+
+_FAMILIES = {
+    "input": "A fixture cannot be read",
+    "format": "A fixture is not in canonical form",
+    "conversation": "A conversation is malformed or doubtful",
+    "contract": "A contract is invalid, doubtful or broken",
+    "secret": "A fixture holds a secret",
+    "pii": "A fixture holds personal data",
+    "noise": "A fixture holds, or changed only in, recorder noise",
+}
+_SECURITY_SEVERITIES = {"secret": "8.0", "pii": "5.0"}
+_HELP = (
+    "The alert's message says what to do. If it is a false alarm, run"
+    " `fixturegate allow FINGERPRINT --reason TEXT` with the fingerprint that ends the message."
+)
+
+
+def _rule(name: str) -> JsonObject:
+    family = name.partition("/")[0]
+    summary = f"{_FAMILIES.get(family, 'A fixture has a fault')} ({name})"
+    properties: JsonObject = {"tags": [family]}
+    if family in _SECURITY_SEVERITIES:
+        properties = {
+            "tags": [family, "security"],
+            "security-severity": _SECURITY_SEVERITIES[family],
+        }
+    return {
+        "id": name,
+        "shortDescription": {"text": summary},
+        "fullDescription": {"text": f"{summary}."},
+        "help": {"text": _HELP},
+        "properties": properties,
+    }
+
+
+def _message(finding: Finding) -> str:
+    text = f"{visible(finding.message)}\n{visible(finding.remedy)}"
+    if "](" in text:
+        # It would be read as a link.
+        text = text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]")
+    # Single braces are placeholders.
+    return text.replace("{", "{{").replace("}", "}}") + f"\nFingerprint: {finding.fingerprint}"
+
+
+def _uri(path: str) -> str:
+    return PurePath(path).as_uri() if os.path.isabs(path) else quote(os.fsencode(path))
+
+
+def _result(finding: Finding, rule_index: int, occurrence: int) -> JsonObject:
+    line, column = finding.line, finding.column
+    region = {"startLine": line, "startColumn": column, "endLine": line, "endColumn": column + 1}
+    place = {"artifactLocation": {"uri": _uri(finding.path)}, "region": region}
+    return {
+        "ruleId": finding.rule,
+        "ruleIndex": rule_index,
+        "level": finding.severity,
+        "message": {"text": _message(finding)},
+        "locations": [{"physicalLocation": place}],
+        # GitHub's default hashes the line, so each re-recording would reopen the alert.
+        "partialFingerprints": {"primaryLocationLineHash": f"{finding.fingerprint}:{occurrence}"},
+    }
+
+
+def _urgency(finding: Finding) -> tuple[bool, bool]:
+    return not finding.rule.startswith("secret/"), finding.severity != "error"
+
+
+def render(findings: Sequence[Finding]) -> str:
+    """Paths are relative to the repository's top."""
+    kept = sorted(sorted(findings, key=_urgency)[:MAX_RESULTS])
+    rules = {name: index for index, name in enumerate(sorted({one.rule for one in kept}))}
+    seen: Counter[str] = Counter()
+    results = []
+    for finding in kept:
+        seen[finding.fingerprint] += 1
+        results.append(_result(finding, rules[finding.rule], seen[finding.fingerprint]))
+    driver = {
+        "name": "fixturegate",
+        "version": version("fixturegate"),
+        "rules": [_rule(name) for name in rules],
+    }
+    run: JsonObject = {"tool": {"driver": driver}, "columnKind": "unicodeCodePoints"}
+    if left_out := len(findings) - len(kept):
+        text = f"{left_out:,} more findings were left out; `fixturegate check` lists them all."
+        notes = [{"level": "warning", "message": {"text": text}}]
+        run["invocations"] = [{"executionSuccessful": True, "toolExecutionNotifications": notes}]
+    log = {
+        "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
+        "version": "2.1.0",
+        "runs": [{**run, "results": results}],
+    }
+    return dumps(log, indent=True).decode() + "\n"
