@@ -1,0 +1,149 @@
+"""`fixturegate diff-driver`: git's external diff. What is not a recording gets git's own diff."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fixturegate.diff.model import FileDiff
+from fixturegate.diff.review import compare_files
+from fixturegate.diff.titles import what_happened
+from fixturegate.errors import FixturegateError, UsageError
+from fixturegate.project import Project
+from fixturegate.report.safe_text import paint, visible
+from fixturegate.report.text import render_lines
+from fixturegate.settings import load_settings
+from fixturegate.trees import PathPair, WorkingTree
+
+from . import terminal
+
+_ABSENT, _SYMLINK = ".", "120000"
+
+
+class _Version(NamedTuple):
+    """One side, as git hands it over."""
+
+    path: str
+    file: str
+    mode: str
+
+    @property
+    def name(self) -> str:
+        return "" if self.mode == _ABSENT else self.path
+
+
+class _OneFile(WorkingTree):
+    def __init__(self, version: _Version):
+        super().__init__()
+        self._version = version
+
+    def paths(self) -> Sequence[str]:
+        return [self._version.path]
+
+    def os_path(self, path: str) -> str:
+        return self._version.file if path == self._version.name else ""
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("arguments", nargs="+", metavar="ARGUMENT", help="as git passes them")
+    if "GIT_DIFF_PATH_COUNTER" in os.environ:
+        # Git is the caller, and a path may begin with a dash.
+        parser.prefix_chars = "\0"
+
+
+def _git(*arguments: str, environment: dict[str, str] | None = None) -> str:
+    done = subprocess.run(["git", *arguments], env=environment, capture_output=True, check=False)
+    if done.returncode:
+        raise FixturegateError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
+    return os.fsdecode(done.stdout).strip()
+
+
+def _compare(old: _Version, new: _Version) -> FileDiff | None:
+    """None unless every side that exists is a recording."""
+    if _SYMLINK in (old.mode, new.mode):
+        return None
+    try:
+        settings = load_settings(WorkingTree())
+    except UsageError:
+        return None
+    before, after = (Project(_OneFile(version), settings) for version in (old, new))
+    diff = next(compare_files(before, after, [PathPair(old.name, new.name)]), None)
+    if diff is None or diff.kind != "recording":
+        return None
+    return None if old.name and new.name and diff.status in ("added", "removed") else diff
+
+
+def _remarks(diff: FileDiff, old: _Version, new: _Version, is_copy: bool) -> list[str]:
+    remarks = (
+        [f"{'copied' if is_copy else 'renamed'} from {diff.old_path}"] if diff.old_path else []
+    )
+    if old.name and new.name and old.mode != new.mode:
+        remarks.append(f"mode {old.mode} → {new.mode}")
+    if diff.reason and diff.status != "removed":
+        remarks.append(diff.reason)
+    if diff.noise:
+        remarks.append(f"{'also ' * (diff.status != 'noise')}churned: {', '.join(diff.noise)}")
+    if diff.status == "unreadable" or diff.noise or not diff.lines:
+        remarks.append("for every line, add --no-ext-diff")
+    return remarks
+
+
+def _print_turns(diff: FileDiff, remarks: list[str]) -> None:
+    is_terminal = str(sys.stdout.isatty()).lower()
+    colour = _git("config", "--get-colorbool", "color.diff", is_terminal) == "true"
+    lines = [
+        paint(visible(f"{diff.path}: {what_happened(diff)}"), "bold", colour),
+        *(paint(visible(f"  ({remark})"), "dim", colour) for remark in remarks),
+        *render_lines(diff.lines, colour=colour),
+    ]
+    terminal.emit("\n".join(lines) + "\n\n")
+
+
+def _print_lines(old: _Version, new: _Version, *, is_copy: bool) -> None:
+    """Put both sides in a scratch index, so that git itself prints the patch, headers and all."""
+    with tempfile.TemporaryDirectory() as scratch:
+        scratch_git = {"GIT_OBJECT_DIRECTORY": scratch, "GIT_INDEX_FILE": f"{scratch}/index"}
+        environment = os.environ | scratch_git
+
+        def git(*arguments: str) -> str:
+            settings = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
+            return _git(*settings, *arguments, environment=environment)
+
+        def tree_of(*versions: _Version) -> str:
+            git("read-tree", "--empty")
+            for version in versions:
+                if version.name:
+                    filters = (
+                        "--no-filters" if version.mode == _SYMLINK else f"--path={version.path}"
+                    )
+                    blob = git("hash-object", "-w", filters, "--", version.file)
+                    git("update-index", "--add", "--cacheinfo", version.mode, blob, version.path)
+            return git("write-tree")
+
+        trees = tree_of(old), tree_of(old, new) if is_copy else tree_of(new)
+        options = ("--no-ext-diff", "--no-relative", "-C1%", "--find-copies-harder")
+        command = ["git", "--no-pager", "diff", *options, *trees, "--"]
+        if subprocess.run(command, env=environment, check=False).returncode > 0:
+            raise FixturegateError("git diff failed")
+
+
+def run(options: argparse.Namespace) -> int:
+    if len(options.arguments) == 1:
+        terminal.say(f"* Unmerged path {options.arguments[0]}")
+        return 0
+    if len(options.arguments) not in (7, 8, 9):
+        raise UsageError("only git runs this; set it up with `fixturegate init --diff-driver`")
+    path, old_file, _, old_mode, new_file, _, new_mode, *renamed = options.arguments
+    old = _Version(path, old_file, old_mode)
+    new = _Version(renamed[0] if renamed else path, new_file, new_mode)
+    is_copy = "\ncopy from " in "".join(renamed[1:])
+    if diff := _compare(old, new):
+        _print_turns(diff, _remarks(diff, old, new, is_copy))
+    else:
+        _print_lines(old, new, is_copy=is_copy)
+    return 0

@@ -1,0 +1,137 @@
+"""`git diff` after `fixturegate init --diff-driver`."""
+
+import os
+import sys
+
+import pytest
+
+from tests.bot.world import fake_key
+from tests.cassettes import cassette
+from tests.support import refund_turns, says, user
+
+FOLDER = "tests/my cassettes[1]"
+CASSETTE = f"{FOLDER}/refund.yaml"
+PLAIN = "".join(f"line{number}: {number}\n" for number in range(20))
+
+
+def set_up(repo, files=()):
+    for path, content in {CASSETTE: cassette(refund_turns()), **dict(files)}.items():
+        repo.write(path, content)
+    repo.commit()
+    assert repo.fixturegate("init", "--diff-driver", "--no-workflows").returncode == 0
+    repo.commit()
+
+
+def diff(repo, *arguments, **options):
+    done = repo.run("git", "diff", *arguments, **options)
+    assert (done.returncode, done.stderr) == (0, "")
+    return done.stdout
+
+
+def test_a_re_recording_is_shown_as_turns_but_scanners_still_get_every_line(repo):
+    set_up(repo)
+    repo.write(CASSETTE, cassette(refund_turns(999), 1, headers={"x-api-key": [fake_key()]}))
+    shown = diff(repo, cwd=repo.path / "tests")
+    assert shown.startswith(f"{CASSETTE}: arguments of `refund` changed")
+    assert "amount_cents: 999" in shown
+    assert "chatcmpl" not in shown
+    assert "\x1b" not in shown
+    assert "\x1b[32m" in repo.git("-c", "color.ui=always", "diff")
+    repo.commit()
+    assert fake_key() in repo.git("log", "-p")
+    assert repo.git("show", "--ext-diff", "--format=") == shown.strip()
+
+
+def test_added_deleted_and_renamed(repo):
+    greeting = cassette([user("Hello there."), says("Good morning.")])
+    set_up(repo, {"-dash.yaml": greeting})
+    repo.git("mv", CASSETTE, f"{FOLDER}/moved.yaml")
+    (repo.path / "-dash.yaml").unlink()
+    repo.write(
+        f"{FOLDER}/new/one.yaml", cassette(refund_turns(5, "Five cents are yours."), 2, stream=True)
+    )
+    repo.git("add", "-A")
+    deleted, renamed, added = diff(repo, "--staged", "-M99%").strip().split("\n\n")
+    assert deleted.startswith("-dash.yaml: deleted")
+    assert "- turn 2  assistant  Good morning." in deleted
+    assert f"renamed from {CASSETTE}" in renamed
+    assert "+ turn 6  assistant  Five cents are yours." in added
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (cassette(refund_turns(), 1), "churned: "),
+        ("# a comment\n" + cassette(refund_turns()), "cosmetic"),
+        (cassette(refund_turns()) + "oops: [", "unreadable"),
+    ],
+    ids=["noise", "cosmetic", "unreadable"],
+)
+def test_a_change_without_turns_is_still_announced(repo, text, said):
+    set_up(repo)
+    repo.write(CASSETTE, text)
+    shown = diff(repo)
+    assert said in shown
+    assert "--no-ext-diff" in shown
+
+
+def test_other_files_get_exactly_the_diff_that_git_gives(repo):
+    names = ("edited", "gone", "moved", 'é "x"', "binary", "mode")
+    set_up(
+        repo,
+        {
+            f"{FOLDER}/{name}.yaml": PLAIN.replace("line", f"k{n}" * 9)
+            for n, name in enumerate(names)
+        },
+    )
+    folder = repo.path / FOLDER
+    repo.write(f"{FOLDER}/edited.yaml", PLAIN.rstrip())
+    repo.write(f"{FOLDER}/{names[3]}.yaml", "a: 1\r\n")
+    repo.write(f"{FOLDER}/binary.yaml", b"\0\xff")
+    repo.write(f"{FOLDER}/empty.yaml", "")
+    repo.write(CASSETTE, "no: longer a recording\n")
+    (folder / "gone.yaml").unlink()
+    (folder / "moved.yaml").rename(folder / "here.yaml")
+    (folder / "mode.yaml").chmod(0o755)
+    if sys.platform != "win32":
+        (folder / "link.yaml").symlink_to("refund.yaml")
+    repo.git("add", "-N", "--ignore-removal", ".")
+    objects = repo.git("count-objects")
+    assert "rename from" in diff(repo)
+    assert diff(repo) == diff(repo, "--no-ext-diff")
+    assert repo.git("count-objects") == objects
+
+
+def test_it_is_local_repeatable_and_spares_other_drivers(repo):
+    secret = f"{FOLDER}/vault.yaml"
+    rules = "*.yaml -diff\nvault.yaml diff=vault\n"
+    set_up(repo, {".gitattributes": rules, secret: PLAIN, "package.yaml": PLAIN})
+    attributes = (repo.path / ".git/info/attributes").read_bytes()
+    repo.fixturegate("init", "--diff-driver", "--no-workflows")
+    assert (repo.path / ".git/info/attributes").read_bytes() == attributes
+    assert repo.git("status", "--porcelain") == ""
+    listing = repo.git("check-attr", "diff", CASSETTE, secret, "package.yaml").splitlines()
+    assert [line.split()[-1] for line in listing] == ["fixturegate", "vault", "unset"]
+
+
+def test_git_diff_outlives_bad_settings_and_our_removal(repo):
+    set_up(repo)
+    repo.write(CASSETTE, cassette(refund_turns(999)))
+    repo.write(".fixturegate.toml", "not toml")
+    assert diff(repo) == diff(repo, "--no-ext-diff")
+    command = repo.git("config", "diff.fixturegate.command")
+    gone = command.replace(os.path.dirname(sys.executable).replace(os.sep, "/"), "/uninstalled")
+    assert gone != command
+    repo.git("config", "diff.fixturegate.command", gone)
+    assert "999" in repo.git("diff")
+
+
+def test_a_merge_conflict(repo):
+    set_up(repo)
+    for branch, amount in (("one", 1), ("two", 2)):
+        repo.git("switch", "-qc", branch, "main")
+        repo.write(CASSETTE, cassette(refund_turns(amount)))
+        repo.commit()
+    assert repo.run("git", "merge", "one").returncode == 1
+    assert diff(repo, "--staged") == f"* Unmerged path {CASSETTE}\n"
+    assert "<<<<<<<" in diff(repo)
