@@ -23,6 +23,10 @@ from fixturegate.trees import PathPair, WorkingTree
 from . import terminal
 
 _ABSENT, _SYMLINK = ".", "120000"
+_COPY = "\ncopy from "
+_RELATIONS = {"\nrename from ": "renamed from", _COPY: "copied from"}
+_UNRELATED = "compared with"
+"""Two paths that were given to `git diff --no-index`."""
 
 
 class _Version(NamedTuple):
@@ -59,8 +63,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def _git(*arguments: str, environment: dict[str, str] | None = None) -> str:
     done = subprocess.run(["git", *arguments], env=environment, capture_output=True, check=False)
     if done.returncode:
-        raise FixturegateError(f"git {arguments[0]} failed: {os.fsdecode(done.stderr).strip()}")
+        raise FixturegateError(f"git failed: {os.fsdecode(done.stderr).strip()}")
     return os.fsdecode(done.stdout).strip()
+
+
+def _git_diff(*arguments: str, environment: dict[str, str] | None = None) -> None:
+    command = ["git", "--no-pager", "diff", "--no-ext-diff", "--no-relative", *arguments]
+    if subprocess.run(command, env=environment, check=False).returncode > 1:
+        raise FixturegateError("git diff failed")
 
 
 def _compare(old: _Version, new: _Version) -> FileDiff | None:
@@ -78,10 +88,8 @@ def _compare(old: _Version, new: _Version) -> FileDiff | None:
     return None if old.name and new.name and diff.status in ("added", "removed") else diff
 
 
-def _remarks(diff: FileDiff, old: _Version, new: _Version, is_copy: bool) -> list[str]:
-    remarks = (
-        [f"{'copied' if is_copy else 'renamed'} from {diff.old_path}"] if diff.old_path else []
-    )
+def _remarks(diff: FileDiff, old: _Version, new: _Version, relation: str) -> list[str]:
+    remarks = [f"{relation} {diff.old_path}"] if diff.old_path else []
     if old.name and new.name and old.mode != new.mode:
         remarks.append(f"mode {old.mode} → {new.mode}")
     if diff.reason and diff.status != "removed":
@@ -126,10 +134,7 @@ def _print_lines(old: _Version, new: _Version, *, is_copy: bool) -> None:
             return git("write-tree")
 
         trees = tree_of(old), tree_of(old, new) if is_copy else tree_of(new)
-        options = ("--no-ext-diff", "--no-relative", "-C1%", "--find-copies-harder")
-        command = ["git", "--no-pager", "diff", *options, *trees, "--"]
-        if subprocess.run(command, env=environment, check=False).returncode > 0:
-            raise FixturegateError("git diff failed")
+        _git_diff("-C1%", "--find-copies-harder", *trees, "--", environment=environment)
 
 
 def run(options: argparse.Namespace) -> int:
@@ -141,9 +146,12 @@ def run(options: argparse.Namespace) -> int:
     path, old_file, _, old_mode, new_file, _, new_mode, *renamed = options.arguments
     old = _Version(path, old_file, old_mode)
     new = _Version(renamed[0] if renamed else path, new_file, new_mode)
-    is_copy = "\ncopy from " in "".join(renamed[1:])
+    header = "".join(renamed[1:])
+    relation = next((words for mark, words in _RELATIONS.items() if mark in header), _UNRELATED)
     if diff := _compare(old, new):
-        _print_turns(diff, _remarks(diff, old, new, is_copy))
+        _print_turns(diff, _remarks(diff, old, new, relation))
+    elif renamed and relation == _UNRELATED:
+        _git_diff("--no-index", "--", old.file, new.file)
     else:
-        _print_lines(old, new, is_copy=is_copy)
+        _print_lines(old, new, is_copy=_COPY in header)
     return 0

@@ -126,6 +126,21 @@ def test_git_diff_outlives_bad_settings_and_our_removal(repo):
     assert "999" in repo.git("diff")
 
 
+def test_two_files_named_with_no_index(repo, tmp_path):
+    set_up(repo, {f"{FOLDER}/plain.yaml": PLAIN})
+    other = tmp_path / "other.yaml"
+    other.write_text(cassette(refund_turns(999)))
+    assert (
+        f"compared with {CASSETTE}" in repo.run("git", "diff", "--no-index", CASSETTE, other).stdout
+    )
+    command = ("git", "diff", "--no-index", f"{FOLDER}/plain.yaml", other)
+    done = repo.run(*command)
+    assert (done.stdout, done.stderr) == (
+        repo.run(*command[:3], "--no-ext-diff", *command[3:]).stdout,
+        "",
+    )
+
+
 def test_a_merge_conflict(repo):
     set_up(repo)
     for branch, amount in (("one", 1), ("two", 2)):
