@@ -26,6 +26,7 @@ class Repository:
         # `Repo` would read GIT_DIR and the like itself; plain commands leave that to git.
         self._git = git.Git(folder)
         self._git.update_environment(**(environment or {}))
+        self._readers: dict[int, git.Git] = {}
 
     def __enter__(self) -> Repository:
         return self
@@ -33,7 +34,8 @@ class Repository:
     def __exit__(
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
-        self._git.clear_cache()
+        for reader in self._readers.values():
+            reader.clear_cache()
 
     def run(self, *arguments: str) -> str:
         """Run git and return its output. Raises `FixturegateError`."""
@@ -104,7 +106,11 @@ class Repository:
 
     def blob(self, object_id: str) -> bytes:
         """Raises `InputError` past the size limit."""
-        _, _, size, stream = self._git.stream_object_data(object_id)
+        # A forked worker cannot share its parent's pipe to `git cat-file`.
+        if (process := os.getpid()) not in self._readers:
+            self._readers[process] = type(self._git)(self._git.working_dir)
+            self._readers[process].update_environment(**self._git.environment())
+        _, _, size, stream = self._readers[process].stream_object_data(object_id)
         if size > MAX_BYTES:
             while stream.read(2**20):
                 pass

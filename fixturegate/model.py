@@ -33,7 +33,7 @@ class Request(TypedDict, total=False):
     model: str
     tools: list[JsonObject]
     params: JsonObject
-    history: Json  # How the history that was sent differs from the turns above; this reply only.
+    history: Json  # How the history sent differs from the previous request and its reply.
 
 
 Turn = TypedDict(

@@ -5,12 +5,12 @@ from __future__ import annotations
 import argparse
 
 from fixturegate.checks import PARTS, publishable, run_checks
-from fixturegate.document import Document
-from fixturegate.errors import FixturegateError, UsageError
+from fixturegate.errors import UsageError
 from fixturegate.findings import Finding, has_errors
 from fixturegate.report import findings as report
 
 from . import terminal
+from .progress import tracked
 from .workspace import Workspace
 
 
@@ -27,29 +27,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--format", choices=["text", "json", "sarif", "github"], default="text")
     terminal.add_colour_option(parser)
-
-
-class _Fixer:
-    def __init__(self, workspace: Workspace):
-        self._workspace = workspace
-        self.fixed: list[str] = []
-        self.failures: list[Finding] = []
-
-    def __call__(self, document: Document) -> Document:
-        from fixturegate.checks.fixing import fixed_bytes
-        from fixturegate.writing import write_atomically
-
-        data = fixed_bytes(document)
-        if data == document.data:
-            return document
-        try:
-            write_atomically(self._workspace.shown(document.path), data)
-        except FixturegateError as error:
-            remedy = "Make it writable, or fix the file that the link points at."
-            self.failures.append(document.finding("format/not-written", str(error), remedy))
-            return document
-        self.fixed.append(document.path)
-        return Document(document.path, data, document.forced_kind)
 
 
 def _staged_noise(workspace: Workspace, paths: list[str]) -> list[Finding]:
@@ -73,17 +50,19 @@ def run(options: argparse.Namespace) -> int:
         paths += workspace.tree.staged("D")
     else:
         raise UsageError("--staged needs a git checkout")
-    fixer = _Fixer(workspace)
-    findings, count = run_checks(
-        workspace, paths, parts, fixer if options.fix else None, workspace.committed_document
+    findings, kinds, fixed = run_checks(
+        workspace,
+        paths,
+        parts,
+        write=workspace.write if options.fix else None,
+        earlier=workspace.committed_document,
+        progress=lambda items: tracked(items, "checking"),
     )
-    if options.staged and count and "noise" in parts:
+    if options.staged and kinds and "noise" in parts:
         findings = sorted(findings + _staged_noise(workspace, paths))
-    fixed = [workspace.shown(path) for path in fixer.fixed]
-    findings += publishable(fixer.failures, workspace)
-    terminal.emit(
-        _report(options, workspace, findings, workspace.masker.mask(fixed) if fixed else [], count)
-    )
+    if fixed:
+        fixed = workspace.masker.mask([workspace.shown(path) for path in fixed])
+    terminal.emit(_report(options, workspace, findings, fixed, len(kinds)))
     return 1 if fixed or has_errors(findings) else 0
 
 

@@ -24,6 +24,7 @@ COMMANDS = {
     "allow": ("allow", "record a finding as a false alarm"),
     "audit": ("audit", "show contract coverage, owners and overdue reviews"),
     "export": ("export", "write contracts for promptfoo, Braintrust, LangSmith or Ragas"),
+    "diff-driver": ("diff_driver", "what `git diff` runs after `init --diff-driver`"),
     "promote": ("promote", "turn a trace into a conversation and a draft contract"),
 }
 
@@ -33,7 +34,12 @@ def _run(arguments: list[str]) -> int:
         return _run_without_command(arguments)
     module_name, summary = COMMANDS[arguments[0]]
     command = import_module(f".{module_name}", __package__)
-    parser = argparse.ArgumentParser(f"fixturegate {arguments[0]}", description=summary)
+    parser = argparse.ArgumentParser(
+        f"fixturegate {arguments[0]}",
+        description=summary,
+        # Asking for the terminal's width would import `shutil`, and three compressors with it.
+        formatter_class=lambda prog: argparse.HelpFormatter(prog, width=88),
+    )
     command.configure(parser)
     exit_code: int = command.run(parser.parse_intermixed_args(arguments[1:]))
     return exit_code

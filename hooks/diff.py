@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+from functools import partial
 from typing import get_args
 
 from fixturegate.diff.model import Review, Status
@@ -14,6 +15,9 @@ from fixturegate.settings import load_settings
 from fixturegate.trees import PathPair, Tree, WorkingTree
 
 from . import terminal
+from .progress import tracked
+
+_progress = partial(tracked, label="comparing")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -40,7 +44,7 @@ def _review_folders(working: WorkingTree, names: list[str]) -> Review:
         for path in sorted(old_paths | new_paths)
         if before.content_id(path) != after.content_id(path)
     ]
-    return review_changes(before, after, pairs, load_settings(working))
+    return review_changes(before, after, pairs, load_settings(working), _progress)
 
 
 def _selection(
@@ -82,7 +86,7 @@ def _review(sides: list[str], *, staged: bool) -> Review:
         before, after, pairs = _selection(repository, working, sides, staged=staged)
         # Between commits, as in the bot, a change cannot bring the settings that judge it.
         settings = load_settings(before if after.revision else after)
-        return review_changes(before, after, pairs, settings)
+        return review_changes(before, after, pairs, settings, _progress)
 
 
 def run(options: argparse.Namespace) -> int:

@@ -55,6 +55,11 @@ class Workspace(Project):
             head = repository.tree(repository.head_or_empty_tree())
             return Project(head, self.settings).document(path)
 
+    def write(self, path: str, data: bytes) -> None:
+        from fixturegate.writing import write_atomically
+
+        write_atomically(self.shown(path), data)
+
     def shown(self, path: str) -> str:
         """A path of the tree as it is reached from the current folder."""
         if os.path.isabs(path):

@@ -2,81 +2,131 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from typing import NamedTuple
 
 from ..document import Document
+from ..errors import FixturegateError
 from ..findings import Finding
+from ..model import Kind
+from ..parallel import Progress, spread
 from ..project import Project
 from ..recognise import in_fixture_folder
-from . import contract, conversation, formatting, leaks, readable
-from .near_copies import NearCopies
+from . import contract, conversation, formatting, leaks, near_copies, readable
 
 PARTS = ("format", "secrets", "contract")
+
+Writer = Callable[[str, bytes], None]
+Earlier = Callable[[str], Document | None]
 
 
 class Checked(NamedTuple):
     findings: list[Finding]
     """Sorted, masked, and without those that the settings allow."""
-    files: int
-    """How many files were ours."""
+    kinds: dict[str, Kind]
+    """Of the files that were ours."""
+    fixed: list[str]
+
+
+class _Outcome(NamedTuple):
+    findings: Sequence[Finding] = ()
+    kind: Kind | None = None
+    was_fixed: bool = False
+    contract: Document | None = None
+    edges: Sequence[int] = ()
+    """Of a valid conversation, for finding its near-copies."""
+
+
+class _FileChecker(NamedTuple):
+    project: Project
+    parts: Collection[str]
+    write: Writer | None
+    earlier: Earlier
+
+    def check(self, path: str) -> _Outcome:
+        document = self.project.document(path)
+        if document is None:
+            return _Outcome()
+        if self.project.settings.excludes(path) or not self._is_ours(document):
+            return _Outcome(self._leaks(document))
+        findings, was_fixed = readable.check(document), False
+        if "format" in self.parts and not document.error and document.kind != "recording":
+            findings = _structure_findings(document)
+            if findings and self.write:
+                fixed = self._fix(document, findings, self.write)
+                if was_fixed := fixed is not document:
+                    document, findings = fixed, _structure_findings(fixed)
+        is_valid = "format" in self.parts and all(f.rule.startswith("format/") for f in findings)
+        return _Outcome(
+            findings + self._leaks(document),
+            document.kind,
+            was_fixed,
+            document if document.kind == "contract" and not document.error else None,
+            near_copies.edges(document.data)
+            if is_valid and document.kind == "conversation"
+            else (),
+        )
+
+    def _leaks(self, document: Document) -> list[Finding]:
+        return leaks.check(document, self.project) if "secrets" in self.parts else []
+
+    def _is_ours(self, document: Document) -> bool:
+        if document.kind != "other" or not document.error or document.syntax == "text":
+            return document.kind != "other"
+        last = self.earlier(document.path)
+        return last is not None and last.kind != "other"
+
+    def _fix(self, document: Document, findings: list[Finding], write: Writer) -> Document:
+        """The file as it then is. A failure is added to `findings`."""
+        from .fixing import fixed_bytes
+
+        allowed = {finding.rule for finding in findings if self.project.settings.allows(finding)}
+        data = fixed_bytes(document, allowed)
+        if data == document.data:
+            return document
+        try:
+            write(document.path, data)
+        except FixturegateError as error:
+            remedy = "Make it writable, or fix the file that the link points at."
+            findings.append(document.finding("format/not-written", str(error), remedy))
+            return document
+        return Document(document.path, data, document.forced_kind)
+
+
+def _structure_findings(document: Document) -> list[Finding]:
+    faults = conversation.check(document) if document.kind == "conversation" else []
+    return formatting.check(document) + faults
 
 
 def run_checks(
     project: Project,
     paths: Iterable[str],
     parts: Collection[str] = PARTS,
-    fix: Callable[[Document], Document] | None = None,
-    earlier: Callable[[str], Document | None] = lambda path: None,
+    *,
+    write: Writer | None = None,
+    earlier: Earlier = lambda path: None,
+    progress: Progress = iter,
 ) -> Checked:
     """Check the files. A deleted path counts, as a contract may still point at it.
 
-    `earlier` gives a file's last version, to tell whether one that no longer parses was ours.
+    With `write`, files are fixed first. `earlier` gives a file's last version, to tell whether
+    one that no longer parses was ours.
     """
-    settings = project.settings
-    findings: list[Finding] = []
-    contracts: list[Document] = []
-    linkable: list[str] = []
-    near_copies = NearCopies()
-    count = 0
-    for path in paths:
-        if project.may_be_ours(path) or path in (settings.evidence_index, settings.contract_schema):
-            linkable.append(path)
-        elif not in_fixture_folder(path):
-            continue
-        document = project.document(path)
-        if document is None:
-            continue
-        if not settings.excludes(path) and _is_ours(document, earlier):
-            count += 1
-            document = fix(document) if fix else document
-            findings += readable.check(document)
-            if "format" in parts and not document.error:
-                findings += _structure_findings(document, near_copies)
-            if document.kind == "contract" and not document.error:
-                contracts.append(document)
-        if "secrets" in parts:
-            findings += leaks.check(document, project)
-    findings += near_copies.findings(project)
-    if "contract" in parts and linkable:
+    named = (project.settings.evidence_index, project.settings.contract_schema)
+    is_data = {path: project.may_be_ours(path) or path in named for path in paths}
+    chosen = [path for path, data in is_data.items() if data or in_fixture_folder(path)]
+    checker = _FileChecker(project, parts, write, earlier)
+    outcomes = dict(zip(chosen, spread(checker.check, chosen, progress), strict=True))
+    findings = [finding for outcome in outcomes.values() for finding in outcome.findings]
+    findings += near_copies.check(project, {p: o.edges for p, o in outcomes.items() if o.edges})
+    if "contract" in parts and (linkable := [path for path in chosen if is_data[path]]):
+        contracts = [outcome.contract for outcome in outcomes.values() if outcome.contract]
         findings += contract.check(project, contracts, linkable)
-    return Checked(publishable(findings, project), count)
-
-
-def _is_ours(document: Document, earlier: Callable[[str], Document | None]) -> bool:
-    if document.kind != "other" or not document.error or document.syntax == "text":
-        return document.kind != "other"
-    last = earlier(document.path)
-    return last is not None and last.kind != "other"
-
-
-def _structure_findings(document: Document, near_copies: NearCopies) -> list[Finding]:
-    if document.kind == "recording":
-        return []
-    faults = conversation.check(document) if document.kind == "conversation" else None
-    if faults == []:
-        near_copies.add(document)
-    return formatting.check(document) + (faults or [])
+    return Checked(
+        publishable(findings, project),
+        {path: outcome.kind for path, outcome in outcomes.items() if outcome.kind},
+        [path for path, outcome in outcomes.items() if outcome.was_fixed],
+    )
 
 
 def publishable(findings: list[Finding], project: Project) -> list[Finding]:
@@ -84,8 +134,14 @@ def publishable(findings: list[Finding], project: Project) -> list[Finding]:
     kept = sorted({finding for finding in findings if not project.settings.allows(finding)})
     if kept:
         # Any message may name a key, so even a check that did not scan needs the file's values.
-        for path in dict.fromkeys(finding.path for finding in kept):
+        for path in dict.fromkeys(finding.path for finding in kept if _may_quote(finding)):
             if document := project.document(path):
                 project.masker.learn(document)
         return project.masker.mask(kept)
     return kept
+
+
+def _may_quote(finding: Finding) -> bool:
+    """Warnings about headers are common, and name none of the file's own text."""
+    is_warning = finding.rule.startswith("secret/") and finding.severity == "warning"
+    return finding.rule != "format/canonical" and not is_warning

@@ -11,13 +11,16 @@ from ..project import Project
 
 
 def check(project: Project, contracts: list[Document], linkable: list[str]) -> list[Finding]:
-    """Check these contracts, and every other that depends on one of the `linkable` paths."""
-    named, changed = {document.path for document in contracts}, set(linkable)
+    """Check these contracts, and every other that depends on one of the `linkable` paths.
+
+    Of the `linkable` paths, only these are contracts.
+    """
+    changed = set(linkable)
     shared = (project.settings.contract_schema, project.settings.evidence_index)
     all_are_due = any(normpath(path) in changed for path in shared if path)
     ids = [str(one.value.get("id")) for one in contracts if isinstance(one.value, dict)]
     names = () if all_are_due else {*ids, *map(basename, changed)}
-    others = [one for one in contract_documents(project, names) if one.path not in named]
+    others = list(contract_documents(project, names, skip=changed))
     due = contracts + [
         document
         for document in others

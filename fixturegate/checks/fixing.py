@@ -2,19 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
+
 from ..bookkeeping import renumber_refs, strip_bookkeeping
 from ..document import Document
 from ..syntax import json_text
 from .formatting import duplicate_keys, is_rewritable, rewritten
 
 
-def fixed_bytes(document: Document) -> bytes:
-    """Formatted, with refs renumbered and bookkeeping stripped; else the bytes as they are."""
-    if not is_rewritable(document):
+def fixed_bytes(document: Document, allowed: Collection[str] = ()) -> bytes:
+    """Formatted, with refs renumbered and bookkeeping stripped, unless a rule is `allowed`."""
+    if not is_rewritable(document) or "format/canonical" in allowed:
         return document.data
     value = json_text.loads(document.text)
-    if document.kind == "conversation":
+    if document.kind == "conversation" and "conversation/bookkeeping" not in allowed:
         strip_bookkeeping(value)
+    if document.kind == "conversation" and "conversation/ref-order" not in allowed:
         renumber_refs(value)
     data = rewritten(document, value)
     return document.data if data == document.data or duplicate_keys(document) else data

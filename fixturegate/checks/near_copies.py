@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from ..document import Document
 from ..errors import InputError
@@ -20,43 +20,37 @@ _CANDIDATES_PER_TURN = 8
 _TURN = b'"from"'
 
 
-class NearCopies:
+def edges(data: bytes) -> list[int]:
+    """Only files that open or end alike are compared, so most are never parsed for this."""
+    start = data.find(b'"user"', data.find(b'"turns"'))
+    opening = data[start : data.find(_TURN, data.find(_TURN, start) + 1)]
+    ending = data[data.rfind(_TURN, 0, data.rfind(_TURN)) :]
+    return [hash(edge.translate(None, b" \t\r\n")) for edge in (opening, ending)]
+
+
+def check(project: Project, checked: Mapping[str, Sequence[int]]) -> list[Finding]:
     """Two conversations are near-copies when two thirds of the longer one's turns are in both."""
-
-    def __init__(self) -> None:
-        self._checked: set[str] = set()
-        self._groups: dict[int, list[str]] = {}
-
-    def add(self, document: Document) -> None:
-        """Take note of a valid conversation."""
-        self._checked.add(document.path)
-        self._group(document.path, document.data)
-
-    def _group(self, path: str, data: bytes) -> None:
-        # Only files that open or end alike are compared, so most are never parsed for this.
-        start = data.find(b'"user"', data.find(b'"turns"'))
-        opening = data[start : data.find(_TURN, data.find(_TURN, start) + 1)]
-        ending = data[data.rfind(_TURN, 0, data.rfind(_TURN)) :]
-        for edge in (opening, ending):
-            self._groups.setdefault(hash(edge.translate(None, b" \t\r\n")), []).append(path)
-
-    def findings(self, project: Project) -> list[Finding]:
-        for path, data in _neighbours(project, self._checked):
-            self._group(path, data)
-        suspects = {
-            path
-            for group in self._groups.values()
-            if len(group) > 1 and not self._checked.isdisjoint(group)
-            for path in group
-        }
-        # The original is taken to be the file that is not being checked, or has the shorter name.
-        ordered = sorted(suspects, key=lambda path: (path in self._checked, len(path), path))
-        marks = {path: _turn_marks(project.document(path)) for path in ordered}
-        return [
-            _finding(document, original, len(marks[path] & marks[original]), len(marks[path]))
-            for path, original in _copies(marks)
-            if path in self._checked and (document := project.document(path))
-        ]
+    if not checked:
+        return []
+    neighbours = ((path, edges(data)) for path, data in _neighbours(project, checked))
+    groups: dict[int, list[str]] = {}
+    for path, own_edges in (*checked.items(), *neighbours):
+        for edge in own_edges:
+            groups.setdefault(edge, []).append(path)
+    suspects = {
+        path
+        for group in groups.values()
+        if len(group) > 1 and not checked.keys().isdisjoint(group)
+        for path in group
+    }
+    # The original is taken to be the file that is not being checked, or has the shorter name.
+    ordered = sorted(suspects, key=lambda path: (path in checked, len(path), path))
+    marks = {path: _turn_marks(project.document(path)) for path in ordered}
+    return [
+        _finding(document, original, len(marks[path] & marks[original]), len(marks[path]))
+        for path, original in _copies(marks)
+        if path in checked and (document := project.document(path))
+    ]
 
 
 def _finding(document: Document, original: str, shared: int, total: int) -> Finding:

@@ -5,9 +5,10 @@ from __future__ import annotations
 import shlex
 from collections.abc import Collection
 
+from ..diff.batch import compare_files
 from ..diff.model import FileDiff
 from ..diff.recorder_bugs import noise_finding, recorder_advice
-from ..diff.review import compare_files, is_restorable
+from ..diff.review import is_restorable
 from ..document import Document
 from ..findings import Finding
 from ..git import Repository

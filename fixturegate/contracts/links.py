@@ -27,14 +27,16 @@ def linked_path(contract_path: str, value: Json) -> str | None:
     return posixpath.normpath(posixpath.join(posixpath.dirname(contract_path), link))
 
 
-def possible_contracts(project: Project, names: Collection[str] = ()) -> Iterator[Document]:
+def possible_contracts(
+    project: Project, names: Collection[str] = (), skip: Collection[str] = ()
+) -> Iterator[Document]:
     """The tracked files that may be contracts, broken ones too. No other file is parsed.
 
     Given `names`, such as ids and file names, those that cannot hold any may be left out.
     """
     narrowing = _narrowing(names)
     for path in project.tree.paths():
-        if project.may_be_ours(path) and not project.settings.excludes(path):
+        if path not in skip and project.may_be_ours(path) and not project.settings.excludes(path):
             try:
                 data = project.tree.read(path) or b""
             except InputError:
@@ -55,7 +57,9 @@ def _narrowing(names: Collection[str]) -> list[bytes]:
     return [*(name.encode() for name in names), *_ESCAPES]
 
 
-def contract_documents(project: Project, names: Collection[str] = ()) -> Iterator[Document]:
-    for document in possible_contracts(project, names):
+def contract_documents(
+    project: Project, names: Collection[str] = (), skip: Collection[str] = ()
+) -> Iterator[Document]:
+    for document in possible_contracts(project, names, skip):
         if not document.error and (document.forced_kind or own_kind(document.value)) == "contract":
             yield document

@@ -11,7 +11,7 @@ from . import align, ids
 from .binding import bind_ids
 from .changes import Row, compare_turns, one_sided
 from .model import Change
-from .noise import Quiet
+from .noise import Quiet, result_tokens, signs_of_noise
 from .overrides import Overrides
 
 
@@ -28,8 +28,11 @@ class Comparison:
         after: Sequence[Conversation],
         overrides: Overrides,
     ):
-        self._old = [Quiet(conversation, overrides) for conversation in before]
-        self._new = [Quiet(conversation, overrides) for conversation in after]
+        old_tokens, new_tokens = result_tokens(before), result_tokens(after)
+        old_signs = signs_of_noise(old_tokens, new_tokens)
+        new_signs = signs_of_noise(new_tokens, old_tokens)
+        self._old = [Quiet(conversation, overrides, old_signs) for conversation in before]
+        self._new = [Quiet(conversation, overrides, new_signs) for conversation in after]
         self._fixed_ids = self._ids_on_both_sides()
         self.churned: set[str] = set()
         """The fields in which the new side has new noise. Noise that was stripped is not here."""
@@ -54,7 +57,9 @@ class Comparison:
         old, new = self._old, self._new
         if len(old) == 1 == len(new):
             return [(old[0], new[0], False)]
-        old_keys, new_keys = ([identity(q.stable()) for q in side] for side in (old, new))
+        old_keys, new_keys = (
+            [identity(q.stable(self._fixed_ids)) for q in side] for side in (old, new)
+        )
         old_openings, new_openings = (
             [opening(q.conversation) for q in side] for side in (old, new)
         )

@@ -9,6 +9,7 @@ from ..contracts.links import linked_path
 from ..document import Document
 from ..model import Conversation, Json, Kind, format_pointer
 from ..scan import Masker
+from ..scan.hits import WARNINGS
 from ..settings import Settings
 from ..syntax.json_text import dumps, identity, same
 from . import display
@@ -21,6 +22,7 @@ from .sides import Side
 from .values import value_changes
 
 _TRANSCRIPT_CHARACTERS = 300
+_NAMING_FIELDS = ("path", "old_path", "reason", "noise", "links")
 
 
 def digest_of(*parts: Json) -> str:
@@ -88,9 +90,18 @@ class FileComparison:
         diff = self._classify(
             FileDiff(path, kind, "cosmetic", "" if old_path == path else old_path)
         )
-        # Changes and lines were masked as they were made.
-        told: FileDiff = self._mask(diff._replace(changes=(), lines=()))
-        return told._replace(changes=diff.changes, lines=diff.lines)
+        # Changes and lines were masked as they were made. A file with none shows only names.
+        mask = self._masker.mask if diff.status in ("noise", "cosmetic") else self._mask
+        names = {field: getattr(diff, field) for field in _NAMING_FIELDS}
+        return diff._replace(**dict(zip(names, mask(list(names.values())), strict=True)))
+
+    def has_leaks(self) -> bool:
+        """Whether `diff` came upon a secret or personal value, which another file may echo."""
+        return self._has_learned and any(
+            leak.rule not in WARNINGS
+            for side in self._sides
+            for leak in self._masker.scanner.leaks(side.document, whole_text=False)
+        )
 
     def _classify(self, diff: FileDiff) -> FileDiff:
         old, new = self._old, self._new
@@ -195,7 +206,7 @@ class FileComparison:
             churned = churned | churned_fields(before, after)
         if not churned:
             return diff._replace(reason="the same conversation, and no new noise")
-        if old.leaks(diff.path) - new.leaks(diff.path):
+        if (leaks := old.leaks(diff.path)) and leaks - new.leaks(diff.path):
             # Calling this noise would advise a revert that brings the value back.
             return diff._replace(reason="a secret or personal value was removed")
         return diff._replace(status="noise", noise=sorted(churned))

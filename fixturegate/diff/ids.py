@@ -23,6 +23,8 @@ _CONTENT_KEY = re.compile(
 )
 _ANSWER_KEYS = frozenset({"", "result", "output", "value", "data", "content", "text", "answer"})
 _LONGEST = 64
+_SEGMENT_BYTES = bytes(byte if bytes([byte]).isalnum() else 32 for byte in range(256))
+_TOKEN_BYTES = bytes(byte if byte in b"_-" else _SEGMENT_BYTES[byte] for byte in range(256))
 
 
 @lru_cache(4096)
@@ -48,8 +50,20 @@ def _looks_random(text: str, *, declared: bool) -> bool:
     return in_words < (0.8 if declared else 0.5)
 
 
+def tokens(value: Json) -> list[bytes]:
+    """The runs of letters, digits, `-` and `_` in a value, in order."""
+    text = dumps(value)
+    if b"\\" in text:
+        # Escapes would glue their letters to what follows.
+        text = re.sub(rb"\\(?:u....|.)", b" ", text)
+    return text.translate(_TOKEN_BYTES).split()
+
+
 def may_hold_id(token: str) -> bool:
-    return len(token) >= 8 and re.fullmatch(r"[A-Z]?[a-z_]*|\d{,12}", token) is None
+    """False for words, dates and short numbers."""
+    if len(token) < 8 or re.fullmatch(r"[A-Z]?[a-z_-]*|\d{,12}", token):
+        return False
+    return _PIECE.search(token) is not None or _is_url_safe_id(token)
 
 
 def ids_in(value: str | int, key: str) -> list[str]:
@@ -93,18 +107,21 @@ def _is_url_safe_id(text: str) -> bool:
 
 def pieces(value: Json) -> list[str]:
     """Everything in a value, in order, that could be an id or its echo."""
-    # Escapes would glue their letters to what follows.
-    text = re.sub(r"\\(?:u....|.)", " ", dumps(value).decode())
     found = []
-    for token in _TOKEN.findall(text):
+    for token in [token.decode() for token in dict.fromkeys(tokens(value)) if len(token) >= 8]:
         found.append(token)
         if not token.isalnum():
             found += _PIECE.findall(token)
     return found
 
 
+def _segments(text: str) -> list[bytes]:
+    return text.encode(errors="replace").translate(_SEGMENT_BYTES).split()
+
+
 def replacer(replacements: Mapping[str, str]) -> Callable[[Json], Json]:
     """A function that copies a value with these ids replaced, in keys and numbers too."""
+    signs = {max(_segments(piece), key=len) for piece in replacements}
 
     def replace_piece(match: re.Match[str]) -> str:
         return replacements.get(match[0], match[0])
@@ -118,7 +135,8 @@ def replacer(replacements: Mapping[str, str]) -> Callable[[Json], Json]:
     def replace(value: Json) -> Json:
         kind = type(value)
         if kind is str:
-            return _TOKEN.sub(replace_token, value) if len(value) >= 8 else value
+            is_free = len(value) < 8 or signs.isdisjoint(_segments(value))
+            return value if is_free else _TOKEN.sub(replace_token, value)
         if kind is dict:
             return {replace(key): replace(inner) for key, inner in value.items()}
         if kind is list:

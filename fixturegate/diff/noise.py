@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Collection, Iterator
-from functools import lru_cache
+from collections.abc import Collection, Iterator, Sequence, Set
 from typing import NamedTuple, cast
 
 from ..bookkeeping import is_bookkeeping_key
@@ -18,7 +17,6 @@ from .overrides import Overrides
 
 _LABELS = frozenset({"scenario", "recorded", "note"})
 _TURN_KEYS = frozenset({"from", "text", "calls", "results", "thinking"})
-_TOKEN_BYTES = bytes(b if b < 128 and (chr(b).isalnum() or b in b"_-") else 32 for b in range(256))
 _ITEM_KEYS = frozenset({"ref", "tool", "args", "output", "is_error"})
 
 
@@ -60,14 +58,18 @@ class Quiet:
         self,
         conversation: Conversation,
         overrides: Overrides,
+        signs: Set[bytes] | None = None,
         *,
         keep_times: bool = False,
     ):
+        """Only results with one of the `signs`, from `signs_of_noise`, are looked into."""
+        self._signs = signs_of_noise(result_tokens([conversation])) if signs is None else signs
         self.minted: dict[str, Origin] = {}
         """Each id that first appears in a result, and where."""
         self.noise: dict[str, list[Json]] = {}
         """What was taken out, by the field's name. Constants that a recorder put in are not."""
         self._overrides = overrides
+        self._blanks = overrides.has_volatile
         self._keep_times = keep_times
         self._quotations = times.Quotations(conversation["turns"])
         self._calls: dict[str, tuple[str, str, int]] = {}
@@ -97,10 +99,6 @@ class Quiet:
                     self._note("volatile values", value)
         return kept
 
-    @property
-    def _blanks(self) -> bool:
-        return self._overrides.has_volatile
-
     def _quiet_conversation(self, conversation: JsonObject) -> JsonObject:
         quiet = self._own_fields(conversation)
         quiet.pop("$schema", None)
@@ -108,12 +106,12 @@ class Quiet:
         quiet["meta"] = {key: value for key, value in meta.items() if key not in _LABELS}
         quiet["turns"] = turns = []
         for self._turn, turn in enumerate(conversation["turns"]):
-            plain = _TURN_KEYS.issuperset(turn) and not self._blanks
-            turn = dict(turn) if plain else self._own_fields(turn)
+            if self._blanks or not _TURN_KEYS.issuperset(turn):
+                turn = self._own_fields(turn)
             if "calls" in turn:
-                turn["calls"] = [self._quiet_call(call) for call in turn["calls"]]
+                turn = {**turn, "calls": [self._quiet_call(call) for call in turn["calls"]]}
             if "results" in turn:
-                turn["results"] = [self._quiet_result(result) for result in turn["results"]]
+                turn = {**turn, "results": [self._quiet_result(one) for one in turn["results"]]}
             turns.append(turn)
         return quiet
 
@@ -138,7 +136,11 @@ class Quiet:
         quiet = self._quiet_item(result, ref, tool)
         if quiet.get("is_error") is False:
             del quiet["is_error"]
-        if "output" in quiet and _may_have_noise(quiet["output"]):
+        if (
+            self._signs
+            and "output" in quiet
+            and not self._signs.isdisjoint(ids.tokens(quiet["output"]))
+        ):
             quiet["output"] = self._quiet_output(quiet["output"], ("output",), "output", tool, nth)
         return quiet
 
@@ -184,15 +186,18 @@ class Quiet:
 
     def _forget_introduced_ids(self) -> None:
         """An id that the user or the model had before any tool gave it is behaviour."""
-        from_tools: dict[str, bool] = {}
-        for is_result, value in _in_order(self.conversation):
-            for piece in self.minted.keys() & ids.pieces(value):
-                from_tools.setdefault(piece, is_result)
-        self.minted = {
-            piece: origin
-            for piece, origin in self.minted.items()
-            if from_tools.get(piece) and piece not in self._significant
-        }
+        parts = list(_in_order(self.conversation))
+        elsewhere = [value for is_result, value in parts if not is_result]
+        unsettled = self.minted.keys() & ids.pieces(elsewhere)
+        for is_result, value in parts:
+            if not unsettled:
+                break
+            first_seen = unsettled.intersection(ids.pieces(value))
+            unsettled -= first_seen
+            if not is_result:
+                self._significant |= first_seen
+        for piece in self._significant:
+            self.minted.pop(piece, None)
 
     def stable(self, keep: Collection[str] = ()) -> JsonObject:
         """The conversation with stand-ins for its minted ids, other than those to keep."""
@@ -206,15 +211,19 @@ class Quiet:
         return stable
 
 
-def _may_have_noise(output: Json) -> bool:
-    """A quick test that spares most results a walk."""
-    return any(map(_may_be_noise, dumps(output).translate(_TOKEN_BYTES).split()))
+def result_tokens(conversations: Sequence[Conversation]) -> set[bytes]:
+    results = [turn["results"] for c in conversations for turn in c["turns"] if "results" in turn]
+    return set(ids.tokens(results))
 
 
-@lru_cache(2**16)
-def _may_be_noise(token: bytes) -> bool:
-    text = token.decode()
-    return times.is_time_key(text) or ids.may_hold_id(text)
+def signs_of_noise(tokens: Set[bytes], on_other_side: Set[bytes] = frozenset()) -> set[bytes]:
+    """The keys of times, and what may be an id that only this side has."""
+    return {
+        token
+        for token in tokens
+        if (token not in on_other_side and ids.may_hold_id(token.decode()))
+        or (token[0] > ord("9") and times.is_time_key(token.decode()))
+    }
 
 
 def _in_order(conversation: JsonObject) -> Iterator[tuple[bool, Json]]:
@@ -228,7 +237,7 @@ def _in_order(conversation: JsonObject) -> Iterator[tuple[bool, Json]]:
 def stabilise(
     conversation: Conversation, settings: Settings | None = None, path: str = ""
 ) -> Conversation:
-    """A copy that is the same for any two recordings that differ only in noise."""
+    """A conversation that is the same for any two recordings that differ only in noise."""
     settings = settings or Settings()
     masker = Masker(settings)
     masker.learn(Document("conversation.json", dumps(conversation), "conversation"))

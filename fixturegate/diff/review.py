@@ -5,23 +5,27 @@ from __future__ import annotations
 import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
+from ..parallel import Progress
 from ..project import Project
 from ..report.safe_text import code
 from ..settings import Settings
 from ..trees import PathPair, Tree
+from .batch import compare_files
 from .decisions import decide
-from .files import FileComparison
 from .model import FileDiff, Review
 from .recorder_bugs import noise_finding
 from .settings_change import SETTINGS_FILES, settings_decision, with_selection_of
-from .sides import Side, pair_up
 
 _PATHS_IN_A_COMMAND = 12
 _NAMED_IN_A_WARNING = 3
 
 
 def review_changes(
-    before: Tree, after: Tree, pairs: Iterable[PathPair], settings: Settings
+    before: Tree,
+    after: Tree,
+    pairs: Iterable[PathPair],
+    settings: Settings,
+    progress: Progress = iter,
 ) -> Review:
     """Changed settings never exempt a file from this review: it is then shown as removed."""
     pairs = list(pairs)
@@ -31,7 +35,7 @@ def review_changes(
         old = Project(before, with_selection_of(before, settings))
         new = Project(after, with_selection_of(after, settings))
         pairs += _deselected(old, new, changed)
-    files = sorted(compare_files(old, new, pairs), key=lambda diff: diff.path)
+    files = compare_files(old, new, pairs, progress)
     decisions = decide(files)
     if before is not after and (
         decision := settings_decision(before, after, changed, settings, new.masker)
@@ -60,36 +64,6 @@ def _deselected(old: Project, new: Project, changed: set[str]) -> list[PathPair]
             or old.settings.forced_kind(path) != new.settings.forced_kind(path)
         )
     ]
-
-
-def _side(project: Project, path: str) -> Side | None:
-    document = project.document(path) if path and project.may_be_ours(path) else None
-    return Side(project, document) if document else None
-
-
-def compare_files(old: Project, new: Project, pairs: Sequence[PathPair]) -> Iterator[FileDiff]:
-    """Each pair that is ours on either side."""
-    renames = {pair.old: pair.new for pair in pairs if pair.old and pair.new}
-    removed: list[Side] = []
-    added: list[Side] = []
-    contracts: list[tuple[Side | None, Side | None]] = []
-    for pair in pairs:
-        before, after = _side(old, pair.old), _side(new, pair.new)
-        if not any(side.is_ours for side in (before, after) if side):
-            continue
-        if before and not pair.new:
-            removed.append(before)
-        elif after and not pair.old:
-            added.append(after)
-        elif before and before.document.kind == "contract":
-            # Last, since a link may follow a rename that is yet to be found.
-            contracts.append((before, after))
-        else:
-            yield FileComparison(before, after, new.masker, renames).diff()
-    paired = pair_up(removed, added)
-    renames.update((a.document.path, b.document.path) for a, b in paired if a and b)
-    for before, after in paired + contracts:
-        yield FileComparison(before, after, new.masker, renames).diff()
 
 
 def _warnings(files: Sequence[FileDiff]) -> Iterator[str]:

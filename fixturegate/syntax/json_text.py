@@ -156,8 +156,9 @@ def _dumps_unusual(value: Json, option: int) -> bytes:
 
 def identity(value: Json) -> bytes:
     """Equal only for the same data. Unlike `==`, this tells `true`, `1` and `1.0` apart."""
-    return dumps(value, sort=True)
+    # A copy, since these are kept by the thousand and each of orjson's holds on to 4 KB.
+    return memoryview(dumps(value, sort=True)).tobytes()
 
 
 def same(left: Json, right: Json) -> bool:
-    return identity(left) == identity(right)
+    return dumps(left, sort=True) == dumps(right, sort=True)

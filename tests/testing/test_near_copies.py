@@ -1,6 +1,6 @@
 import pytest
 
-from fixturegate.checks.near_copies import NearCopies
+from fixturegate.checks import near_copies
 from fixturegate.git import Repository
 from fixturegate.project import Project
 from fixturegate.trees import WorkingTree
@@ -8,10 +8,8 @@ from tests.support import conversation, refund_turns, results, says, user
 
 
 def copies(tree, *paths):
-    project, near = Project(tree), NearCopies()
-    for path in paths:
-        near.add(project.document(path))
-    return [(finding.path, finding.message) for finding in near.findings(project)]
+    checked = {path: near_copies.edges(tree.read(path)) for path in paths}
+    return [(found.path, found.message) for found in near_copies.check(Project(tree), checked)]
 
 
 def edited(**changes):
