@@ -33,7 +33,8 @@ _LOCALITY = (
     rf"|[,\n] *\d{{3}} ?\d\d?(?: [A-Z]{{2}})? [A-ZÀ-Þ][\w-]+)"
 )
 _MADE_UP = (
-    r"(?i)\b(?:example\w*|any ?town|anywhere|sample|test|fake|muster\w+)\b|^(?:123|456|789)4? "
+    r"(?i)\b(?:example\w*|any ?town|anywhere|sample|test|fake|muster\w+)\b"
+    r"|^(?:123|456|789)4? (?:Main|Oak|Elm|Maple|Pine|First|High|Market|Business|Any|Some)\b"
     r"|^(?:1600 (?:Penn|Amphi)|10 Downing|221B Baker|742 Evergreen|1 (?:Infinite|Apple|Microsoft))"
 )
 

@@ -78,13 +78,20 @@ def _international(text: str, start: int) -> Hit | None:
 
 
 def _north_american(text: str, start: int) -> Hit | None:
-    match = re.compile(r"[2-9]\d\d(?:\) ?\d{3}[ .-]|([.-])\d{3}\1)\d{4}").match(text, start)
+    match = re.compile(r"[2-9]\d\d(?:\) ?\d{3}[ .-]|([ .-])\d{3}\1)\d{4}").match(text, start)
     if match is None:
         return None
     start -= ")" in match[0] and text[start - 1 : start] == "("
     start -= 2 * follows(text, start, r"\b1[ .-]")
     number = text[start : match.end()]
-    if is_reference_number(text, start) or not _is_valid_phone(number):
+    in_a_row_of_numbers = follows(text, start, r"\d ") or re.match(
+        r" \d", text[match.end() : match.end() + 2]
+    )
+    if (
+        (match[1] == " " and in_a_row_of_numbers)
+        or is_reference_number(text, start)
+        or not _is_valid_phone(number)
+    ):
         return None
     return Hit(start, match.end(), "pii/phone", number)
 

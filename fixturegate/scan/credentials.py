@@ -117,8 +117,10 @@ def decoded_base64(text: str) -> bytes:
 def in_urls(text: str) -> Iterator[Hit]:
     for start, end in places("url", text):
         if text[start] in "?&":
-            match = _pattern(r"[\w-]{20,}").match(text, end)
-            if match and is_opaque(match[0]):
+            match = _pattern(r"[\w%+/-]{20,}+=?").match(text, end)
+            # Signed links that only read are how providers return images.
+            may_write = _pattern(r"[?&]sp=r?[acdw]").search(text, max(0, start - 400), end + 400)
+            if match and is_opaque(match[0]) and (text[start + 1] == "k" or may_write):
                 yield Hit(*match.span(), "secret/credential", match[0])
         elif match := _login_at(text, start):
             user, password = match.groups("")

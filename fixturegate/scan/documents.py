@@ -17,6 +17,7 @@ from .labels import kind_of
 
 if TYPE_CHECKING:
     from ..read.exchange import Message
+    from ..read.recording import Recording
 
 # A contract must say who answers for it.
 _ACCOUNTABLE = (("owner",), ("provenance", "reviewed_by"), ("provenance", "owner"))
@@ -41,20 +42,42 @@ class Scan:
         self._searched.append(value)
         self._leaks += self._finder.in_value(value, pointer)
 
-    def document(self, document: Document) -> None:
+    def document(self, document: Document, *, whole_text: bool) -> None:
+        """Without `whole_text`, comments and shadowed values may be left out."""
         if document.error or document.syntax == "text":
             self.value(document.data)
             return
         rest = document.value
-        if document.recording:
-            exchanges = document.recording.exchanges
-            messages = [side for e in exchanges for side in (e.request, e.response)]
-            for message in messages:
-                self._body(message)
+        if recording := document.recording:
+            self._traffic(recording, whole_text)
+            messages = [side for e in recording.exchanges for side in (e.request, e.response)]
             rest = self._without(rest, (), messages)
         self.value(rest)
+        if whole_text:
+            self._dropped_text(document)
         if document.kind == "contract":
             self._leaks = [leak for leak in self._leaks if not is_accountable(leak)]
+
+    def _traffic(self, recording: Recording, whole_text: bool) -> None:
+        from ..read.endpoints import is_model_call
+        from ..read.exchange import Stream
+
+        has_unjoined = False
+        for exchange in recording.exchanges:
+            self._body(exchange.request)
+            body = exchange.response.body
+            # Joining chunks is slow, and whoever shows a conversation has joined them already.
+            events = body.events if isinstance(body, Stream) and not whole_text else []
+            if (
+                events
+                and is_model_call(exchange)
+                and not self._finder.suspects(events, in_stream=True)
+            ):
+                has_unjoined = True
+            else:
+                self._body(exchange.response)
+        if has_unjoined:
+            self.value(recording.conversations)
 
     def _body(self, message: Message) -> None:
         from ..read.exchange import Stream
@@ -94,10 +117,8 @@ class Scan:
                 copy[step] = self._without(copy[step], (*pointer, step), inner)
         return copy
 
-    def dropped_text(self, document: Document) -> None:
-        """Comments, and values that a duplicate key shadows. Call it after `document`."""
-        if document.error or document.syntax == "text":
-            return
+    def _dropped_text(self, document: Document) -> None:
+        """Comments, and values that a duplicate key shadows."""
         is_plain_json = document.syntax != "yaml" and not document.recording
         if is_plain_json and not may_shadow(document.text, document.value):
             return

@@ -193,7 +193,7 @@ class Finder:
         self.decoded += texts
         whole = [Leak(h.rule, h.value, pointer) for text in texts for h in self._in_string(text)]
         parts = [Leak(hit.rule, hit.value, pointer) for hit in more]
-        for index in self._suspects(events, in_stream=True):
+        for index in self.suspects(events, in_stream=True):
             if not self._is_clean(events[index], in_stream=True):
                 parts += self.in_value(events[index], (*pointer, index))
         joined, found = "\0".join(texts), "\0".join(leak.value for leak in whole)
@@ -237,7 +237,7 @@ class Finder:
         has_bytes = b'{"hex":' in json
         return not has_bytes and not triggers.may_leak(json, self._extras, in_stream=in_stream)
 
-    def _suspects(self, items: list[Json], *, in_stream: bool = False) -> list[int]:
+    def suspects(self, items: list[Json], *, in_stream: bool = False) -> list[int]:
         """The indexes of the items in those batches where a trigger fires."""
         return [
             index
@@ -247,7 +247,7 @@ class Finder:
         ]
 
     def _in_list(self, items: list[Json], pointer: Pointer, key: str, kind: str) -> list[Leak]:
-        indexes = range(len(items)) if kind else self._suspects(items)
+        indexes = range(len(items)) if kind else self.suspects(items)
         if not indexes:
             return []
         if streams.is_chunk_list(key, items):

@@ -128,7 +128,7 @@ def _is_address(value: str) -> bool:
     number_first = r"^(?:\w+\.? )?\d{1,5}[A-Za-z]?,? [^\W\d]{2,}\.? [^\W\d]"
     numbered = rf"{number_first}|[^\W\d]{{4}}\.?,? \d{{1,4}}[a-z]?(?:,|$)"
     is_east_asian = re.search(r"\d", value) and re.search("[〒区區市号號]|[로길] ?[0-9]", value)
-    has_postcode = value.count(",") >= 2 and re.search(r"\d.*,.*(?<!\d)\d{4,6}\b", value)
+    has_postcode = re.search(r"\d.*[^\W\d]{4}.*,.*(?<![\d.])\d{4,6}\b", value)
     return bool(re.search(f"{STREET}|{numbered}", value) or is_east_asian or has_postcode)
 
 

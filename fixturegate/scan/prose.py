@@ -15,7 +15,8 @@ from .triggers import places
 
 # What may stand between a label and its value, from the most explicit to a bare space.
 _LINK = (
-    r"""[\]*"'`]*+(?:\s*+(?::=|=>|[:=])|>|(?<=["'])\s*+,\s*+(?:["']?value["']?\s*+[:=])?"""
+    r"""[\]*"'`]*+(?:[\s,]{1,64}+["']? *value["']?\s*+[:=]|\s*+(?::=|=>|[:=])|>"""
+    r"""|(?<=["'])\s*+,|(?<=")[ \r]*+\n[ \r]*+\n"""
     r"""|(?P<loose> ++(?:is|was)\b:?|(?=[ #])(?!#\d+›)))[ #]?#?[\s*]{0,64}+"""
     r"""(?:- |\[\s*+|SecretStr\()?(?:[bru]?(?P<quote>["'`]))?"""
 )
@@ -92,7 +93,7 @@ def _bare_value(text: str, kind: str, start: int, is_loose: bool, link: str) -> 
     if kind in ("address", "street"):
         line = None if is_loose else re.compile(_REST_OF_LINE).match(text, start)
         return address_at(text, start) or (
-            line[0] if line and re.search(r",.*\d{4}", line[0]) else ""
+            line[0] if line and re.search(r"\d.*,.*\d|^\d+ [A-Z].*,", line[0]) else ""
         )
     match = re.compile(_BARE.get(kind, _BARE_TOKEN)).match(text, start, start + _LONGEST)
     value = match[0] if match else ""

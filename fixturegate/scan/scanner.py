@@ -37,9 +37,8 @@ class Scanner:
         from .documents import Scan, first_of_each
 
         scan = Scan(self.patterns, self._settings.kingfisher)
-        scan.document(document)
+        scan.document(document, whole_text=whole_text)
         if whole_text:
-            scan.dropped_text(document)
             self._whole.add(key)
         leaks = self._scanned[key] = list(first_of_each(scan.leaks()))
         return leaks

@@ -43,7 +43,11 @@ def _prefixes(distinct: bool) -> str:
 
 def _label() -> str:
     words = "|".join(LABELS.values()).replace(r"\b", "")
-    links = (_ASSIGN, r"""["']\s*[,}\]]""", r" +(?:is|was)\b", r"[ #]+(?:[A-Z][a-z]+ )?[\w(+-]*\d")
+    links = (
+        _ASSIGN,
+        r"""["']\s*[,}\]]|"[ \r]*\n[ \r]*\n|["']?\s+value[:=]""",  # Pairs and multipart forms.
+        r" +(?:is|was)\b|[ #]+(?:[A-Z][a-z]+ )?[\w(+-]*\d",
+    )
     return spelt(f"(?i:(?:{words}){SUFFIX}_)", _GAP) + rf"\d?(?:{'|'.join(links)})"
 
 
@@ -52,13 +56,13 @@ TRIGGERS = {
     "marked": "|".join(entry[2] for entry in MARKED),
     "private-key": "PRIVATE KEY|PuTTY-User-Key",
     "jwt": r"eyJ[\w-]*\.",
-    "url": r"://[^\s/@]*(?::[^\s/]*|\w{8})@|[?&]key=|(?:-u|--user) \S+:",
+    "url": r"://[^\s/@]*(?::[^\s/]*|\w{8})@|[?&](?:key|sig)=|(?:-u|--user) \S+:",
     "scheme": r"(?i:bearer|basic) +[\w.~+/-]{8}",
     "label": _label(),
     "owner": rf"(?i:{spelt(OWNER, _GAP)})\d?{_NAME_FOLLOWS}",
     "name": rf"(?i:(?:\b|display_?)name){_NAME_FOLLOWS}|[Mm]y (?:full )?name is ",
     "email": rf"[\w+'{_WIDE}-]@[\w{_WIDE}-]+\.",
-    "phone": r"\+ ?\(?[1-9](?:[ ().-]{0,2}\d){6}|\b[2-9]\d\d(?:\) ?|[.-])\d{3}[ .-]\d{4}\b",
+    "phone": r"\+ ?\(?[1-9](?:[ ().-]{0,2}\d){6}|\b[2-9]\d\d(?:\) ?|[ .-])\d{3}[ .-]\d{4}\b",
     "card": (
         r"(?:^|[^A-Za-z0-9.-]|(?:^|\D)\.|(?:^|[^0-9a-f]|[g-z][a-f])-)"
         r"[2-6]\d{3}(?:\d{9}|[ .-]\d{4,6}[ .-]\d{4})"

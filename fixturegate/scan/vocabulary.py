@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 _PERSON = (
-    "applicant|attendee|beneficiary|borrower|buyer|caller|claimant|contact|customer"
+    "applicant|attendee|beneficiary|borrower|buyer|claimant|contact|customer"
     "|doctor|employee|father|guardian|guest|holder|insured|member|mother|passenger|patient|payee"
     "|payer|person|recipient|sender|spouse|student|subscriber|tenant|travell?er"
 )
@@ -25,7 +25,7 @@ LABELS = {
         f"|licen[cs]e|master|private|role|secret|service|signing|subscription|team|{_VENDOR})_keys?"
     ),
     "name": (
-        "(?:billing|candidate|client|driver|family|first|fore|full|given|last|legal|maiden|manager|middle|nach|owner"
+        "(?:billing|caller|candidate|client|driver|family|first|fore|full|given|last|legal|maiden|manager|middle|nach|owner"
         rf"|real|shipping|sur|user|vor|{_PERSON})_names?|name_on_(?:card|account)"
         "|nombre_completo|apellidos?|pr[^ ]{1,2}nom"
     ),
@@ -43,7 +43,8 @@ LABELS = {
         r"\b(?:ahv|bsn|cpf|cpr|curp|dni|itin|nhs|nie|nif|nin|nino|nir|nric|pps|rut|sin|ssn|tfn)"
         "|social_(?:security|insurance)|national_(?:id|identity|insurance)|passport|pesel|aadh?aa?r"
         "|person_nummer|codice_fiscale|steuer_id|tax_(?:payer_)?id|(?:id|identity|pan)_card"
-        "|(?:personal|citizen|government|resident)_id|driv(?:er'?s?|ing)_licen[cs]e"
+        "|(?:personal|citizen|government|resident)_id|(?:id|identity|personal)_number"
+        "|driv(?:er'?s?|ing)_licen[cs]e"
     ),
 }
 SUFFIX = "(?:_(?:numbers?|num|no|nr|value|confirmation|e164|prod|live))?"

@@ -142,6 +142,8 @@ PLACES = {
     "cut-off JSON": lambda k, v: talk(json.dumps({k: v, "rest": "and so on"})[:-6]),
     "repr": lambda k, v: talk(f"Row({k.replace('-', '_')}={v!r}, ok=True)"),
     "XML": lambda k, v: talk(f"<row><{k}>{html.escape(v)}</{k}></row>"),
+    "attributes": lambda k, v: talk(f'<add key="{k}" value="{html.escape(v)}"/>'),
+    "multipart": lambda k, v: talk(f'form-data; name="{k}"\r\n\r\n{v}\r\n--next--'),
     "entities": lambda k, v: talk("".join(f"&#{ord(c)};" for c in line(k, v))),
     "quoted-printable": mail,
     "query": lambda k, v: cassette(url=f"{CHAT}?{urlencode({'v': 1, k: v, 'z': 2})}"),

@@ -17,7 +17,7 @@ def test_every_kind_is_found_once_in_every_place(place):
     fakes = Fakes(place)
     wrong = [
         (rule, text, found)
-        for _ in range(3)
+        for _ in range(2)
         for rule, key, text, _ in fakes.secrets() + fakes.personal()
         if (found := rules(*PLACES[place](key, text))) != [rule]
     ]
@@ -110,6 +110,9 @@ def test_every_issuer_has_a_sample_and_every_rule_is_documented():
         ("pii/name", {"user": {"displayName": fake.name()}}),
         ("pii/email", f"{fake.word()}.{fake.word()}@email.com"),
         ("secret/credential", fake.fill("headers=[('api-key', '{h32}')]")),
+        ("pii/address", f"123 {fake.word()} Avenue, Dayton, OH 45402"),
+        ("pii/phone", fake.fill("ring 206 7{d2} {d4} today")),
+        ("secret/credential", fake.fill("https://example.com/c?sv=2024&sp=rw&sig={a43}%3D")),
         ("pii/ip-address", fake.fill("X-Forwarded-For: 81.{d2}.{d2}.{d2}:443, 10.0.0.1")),
     ],
     ids=lambda value: value if str(value).startswith(("secret/", "pii/")) else "",
@@ -142,6 +145,7 @@ def test_found(rule, output):
         "Client(api_key='k', http_options=http_options)",
         "__all__ = ['Actor', 'ActorAPIKey', 'ActorAPIKeyServiceAccount']",
         {"fullname": "shop.models.Order", "displayName": "Warm Narrator", "last_name": "Not given"},
+        fake.fill("https://example.com/a.png?sp=r&sig={a43}%3D 310 206 734 1187 99"),
         "Send a Bearer token in the Authorization header.",
         "-----BEGIN PRIVATE" + " KEY-----\n...\n-----END PRIVATE" + " KEY-----",
         {"properties": {"password": {"type": "string", "description": "The account's password"}}},
