@@ -10,8 +10,8 @@ import tempfile
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fixturegate.diff.batch import compare_files
 from fixturegate.diff.model import FileDiff
-from fixturegate.diff.review import compare_files
 from fixturegate.diff.titles import what_happened
 from fixturegate.errors import FixturegateError, UsageError
 from fixturegate.project import Project
@@ -82,7 +82,7 @@ def _compare(old: _Version, new: _Version) -> FileDiff | None:
     except UsageError:
         return None
     before, after = (Project(_OneFile(version), settings) for version in (old, new))
-    diff = next(compare_files(before, after, [PathPair(old.name, new.name)]), None)
+    diff = next(iter(compare_files(before, after, [PathPair(old.name, new.name)])), None)
     if diff is None or diff.kind != "recording":
         return None
     return None if old.name and new.name and diff.status in ("added", "removed") else diff

@@ -9,7 +9,6 @@ import shutil
 from collections import Counter
 
 from fixturegate.checks import run_checks
-from fixturegate.document import Document
 from fixturegate.errors import FixturegateError, UsageError
 from fixturegate.findings import Finding
 from fixturegate.git import Repository
@@ -59,14 +58,11 @@ class _Setup:
         write_atomically(self._workspace.shown(path), text.encode())
         self._say(path, what)
 
-    def _note(self, document: Document) -> Document:
-        self._kinds[document.path] = document.kind
-        return document
-
     def survey(self) -> None:
         workspace = self._workspace
         paths = [*workspace.tree.paths(), *workspace.tree.untracked()]
-        findings, _ = run_checks(workspace, tracked(paths, "looking"), fix=self._note)
+        checked = run_checks(workspace, paths, progress=lambda items: tracked(items, "looking"))
+        self._kinds = dict(sorted(checked.kinds.items()))
         kinds = [counted(number, kind) for kind, number in Counter(self._kinds.values()).items()]
         terminal.say(f"Found {', '.join(kinds) or 'no fixtures yet'}.")
         folders = Counter(map(driver_config.home_of, self._kinds))
@@ -74,7 +70,7 @@ class _Setup:
             terminal.say(f"{number:>7,}  {workspace.masker.mask(folder) or './'}")
         if len(folders) > _NAMED_FOLDERS:
             terminal.say(f"{'':9}and {counted(len(folders) - _NAMED_FOLDERS, 'more folder')}")
-        _report_old([finding for finding in findings if finding.severity == "error"])
+        _report_old([finding for finding in checked.findings if finding.severity == "error"])
         terminal.say("")
 
     def add_hook(self, origin: Origin | None, *, repoint: bool) -> None:
