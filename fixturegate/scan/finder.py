@@ -189,9 +189,7 @@ class Finder:
         self, events: list[Json], pointer: Pointer, more: Sequence[Hit] = ()
     ) -> list[Leak]:
         """What the chunks hold, alone and joined. A chunk's part of a value is not a value."""
-        texts = streams.joined_texts(events)
-        self.decoded += texts
-        whole = [Leak(h.rule, h.value, pointer) for text in texts for h in self._in_string(text)]
+        texts, whole = self._joined(events, pointer)
         parts = [Leak(hit.rule, hit.value, pointer) for hit in more]
         for index in self.suspects(events, in_stream=True):
             if not self._is_clean(events[index], in_stream=True):
@@ -202,6 +200,11 @@ class Finder:
             for leak in dict.fromkeys(parts)
             if leak.value not in (found if is_secret(leak.rule) else joined)
         ]
+
+    def _joined(self, events: list[Json], pointer: Pointer) -> tuple[list[str], list[Leak]]:
+        texts = streams.joined_texts(events)
+        self.decoded += texts
+        return texts, [Leak(h.rule, h.value, pointer) for t in texts for h in self._in_string(t)]
 
     def in_value(
         self, value: Json, pointer: Pointer = (), key: str = "", kind: str = ""
@@ -250,12 +253,14 @@ class Finder:
         indexes = range(len(items)) if kind else self.suspects(items)
         if not indexes:
             return []
-        if streams.is_chunk_list(key, items):
-            return self.in_stream(items, pointer)
         kinds = item_kinds(items, key, kind)
-        return [
+        leaks = [
             leak for n in indexes for leak in self.in_value(items[n], (*pointer, n), key, kinds[n])
         ]
+        # It may as well be passages of a document, so what its items hold alone still counts.
+        return (
+            leaks + self._joined(items, pointer)[1] if streams.is_chunk_list(key, items) else leaks
+        )
 
     def _in_object(self, value: JsonObject, pointer: Pointer, key: str, kind: str) -> list[Leak]:
         if not all(type(name) is str for name in value):

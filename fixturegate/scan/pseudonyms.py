@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import base64
+import contextlib
 import re
 from collections.abc import Callable, Collection
 from urllib.parse import quote
@@ -65,12 +66,9 @@ class Pseudonymiser:
         new = self._rewriter.rewritten(self._value)
         for leak in self._accountable:
             _restore(new, self._value, leak)
-        if (
-            isinstance(new, dict)
-            and isinstance(meta := new.get("meta"), dict)
-            and "scenario" in meta
-        ):
-            meta["scenario"] = self._value["meta"]["scenario"]  # It must match the file's name.
+        if own_kind(self._value) == "conversation":
+            with contextlib.suppress(KeyError, TypeError):
+                new["meta"]["scenario"] = self._value["meta"]["scenario"]  # It is the file's name.
         if _members(new) != _members(self._value):
             raise FixturegateError("two keys of one object are the same personal value; edit one")
         return new
@@ -88,11 +86,9 @@ class Pseudonymiser:
         new = self._pseudonym(hit.rule, hit.value)
         if spelling == hit.value:
             return new
-        return (
-            quote(new, safe="")
-            if "%" in spelling
-            else new.replace(" ", "+" if "+" in spelling[1:] else " ")
-        )
+        if "%" in spelling:
+            return quote(new, safe="")
+        return new.replace(" ", "+") if "+" in spelling[1:] else new
 
     def _pseudonym(self, rule: str, value: str) -> str:
         if rule == "pii/name":
@@ -156,13 +152,9 @@ def _compressed(data: bytes, coding: str) -> bytes:
         import zstandard
 
         return zstandard.compress(data)
-    return (
-        gzip.compress(data, mtime=0)
-        if coding == "gzip"
-        else zlib.compress(data)
-        if coding
-        else data
-    )
+    if coding == "gzip":
+        return gzip.compress(data, mtime=0)
+    return zlib.compress(data) if coding else data
 
 
 def _identity(rule: str, value: str) -> str:

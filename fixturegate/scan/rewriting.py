@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 
 from ..model import Json
+from . import triggers
 from .echoes import Echoes
 from .finder import Extra, Finder
 from .hits import UNDECODABLE, Hit, Leak
@@ -41,9 +42,8 @@ class Rewriter:
 
     def learn_from(self, data: Json) -> None:
         """Learn what only structure shows, such as a name under a key that says so."""
-        if isinstance(data, tuple) or (
-            isinstance(data, list) and data and isinstance(data[0], tuple)
-        ):
+        has_records = isinstance(data, list) and data and isinstance(data[0], tuple)
+        if has_records or isinstance(data, tuple):
             for item in data:
                 self.learn_from(item)
         elif isinstance(data, dict | list) or (isinstance(data, str) and "{" in data):
@@ -55,7 +55,7 @@ class Rewriter:
 
     def _value(self, data: Json, key: str, finder: Finder) -> Json:
         if isinstance(data, str):
-            return self._text(data, key, finder)
+            return self._without_stream(self._text(data, key, finder))
         if isinstance(data, dict):
             return {
                 self._value(name, "", finder): self._value(inner, str(name), finder)
@@ -71,6 +71,14 @@ class Rewriter:
         if isinstance(data, bytes):
             return self._text(data.decode("latin-1"), key, finder).encode("latin-1", "replace")
         return data
+
+    def _without_stream(self, text: str) -> str:
+        """A quoted stream that spells a value in pieces can only be replaced as a whole."""
+        if "{" in text and "stream" in triggers.fired(text):
+            for leak in Finder(self._patterns).in_value(text):
+                if self._applies(leak.rule) and leak.value not in text:
+                    return self._replacement(Hit(0, len(text), leak.rule, leak.value, True), text)
+        return text
 
     def _record(self, record: Json, finder: Finder) -> Json:
         if not hasattr(record, "_fields"):

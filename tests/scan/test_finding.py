@@ -180,6 +180,11 @@ def test_quiet(output):
     assert rules(*talk(output)) == []
 
 
+def test_passages_are_searched_alone_though_they_are_called_chunks():
+    chunks = [{"text": f"Paid with {fake.card()}"}, {"text": "Next, the order was packed."}]
+    assert rules(*talk({"chunks": chunks})) == ["pii/card"]
+
+
 def test_random_blobs_are_quiet():
     fakes = Fakes(2)
     blobs = [b64(fakes.randbytes(600_000)), fakes.fill("{s800000}"), fakes.randbytes(200_000).hex()]

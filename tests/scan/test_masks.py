@@ -74,8 +74,7 @@ def test_masked_data_has_nothing_left_to_find(place):
         masked = masker.mask(shown)
         assert part not in json.dumps(masked, ensure_ascii=False)
         assert masker.mask(masked) == masked
-        if place != "stream in a result":
-            assert Finder().in_value(masked) == []
+        assert Finder().in_value(masked) == []
 
 
 def test_secrets_in_gives_rules_and_pointers():
