@@ -1,0 +1,83 @@
+"""The manual stays in step with the code."""
+
+import json
+import re
+
+import pytest
+from fixturegate.hooks.cli import COMMANDS
+
+from fixturegate.settings import Settings
+from tests.support import ROOT, Repo
+
+PAGES = {
+    path: path.read_text(encoding="utf-8") for path in [ROOT / "README.md", *ROOT.glob("docs/*.md")]
+}
+RULE = r"(?:input|format|conversation|contract|noise)/[a-z][a-z-]*"
+
+
+def page(name):
+    return PAGES[ROOT / name]
+
+
+def block(name, language):
+    return re.search(rf"(?ms)^(`{{3,}}){language}\n(.*?)^\1$", page(name))[2]
+
+
+def test_the_rules_pages_list_exactly_the_rules_in_the_code():
+    """The `secret` and `pii` rules are held to their page in `tests/scan`."""
+    source = "".join(
+        path.read_text(encoding="utf-8")
+        for folder in ("fixturegate", "hooks", "bot")
+        for path in (ROOT / folder).rglob("*.py")
+    )
+    documented = re.findall(f"`({RULE})`", page("docs/rules.md") + page("docs/contracts.md"))
+    assert set(documented) == set(re.findall(f'"({RULE})"', source))
+
+
+def test_the_settings_page_lists_exactly_the_settings():
+    table = page("docs/settings.md").partition("| Setting |")[2].partition("\n\n")[0]
+    first_cells = "".join(re.findall(r"(?m)^\| ([^|]+)", table))
+    assert sorted(re.findall(r"`(\w+)`", first_cells)) == sorted(Settings._fields)
+
+
+def test_the_example_settings_and_conversation_are_valid(repo):
+    repo.write(".fixturegate.toml", block("docs/settings.md", "toml"))
+    example = json.loads(block("docs/formats.md", "json"))
+    repo.write(f"{example['meta']['scenario']}.json", example)
+    assert repo.fixturegate("check", ".").stdout == "1 fixture checked: no problems\n"
+
+
+def test_the_readme_shows_the_real_comment_and_the_real_workflow():
+    sides = [
+        f"fixtures/tool_selection/rerecording/{side}/bike.yaml" for side in ("before", "after")
+    ]
+    comment = Repo(ROOT).fixturegate("diff", *sides, "--format", "markdown").stdout
+    shown = "\n".join(line[2:] for line in re.findall(r"(?m)^>.*", page("README.md")))
+    assert re.findall(r"(?ms)^```diff.*?^```", shown)[0] in comment
+    workflow = (ROOT / "fixturegate/workflows/fixturegate.yml").read_text(encoding="utf-8")
+    assert workflow in page("README.md")
+
+
+def test_the_readme_names_every_page_and_the_manual_every_command():
+    assert all(f"(docs/{path.name})" in page("README.md") for path in ROOT.glob("docs/*.md"))
+    assert [name for name in COMMANDS if name not in "".join(PAGES.values())] == []
+
+
+def anchors(text):
+    headings = re.findall(r"(?m)^#+ (.*)", text)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_every_link_leads_somewhere(path):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)#?([^)\s]*)\)", PAGES[path]):
+        linked = (path.parent / target).resolve() if target else path
+        assert linked.exists(), target
+        assert not anchor or anchor in anchors(PAGES[linked]), f"{target}#{anchor}"
+
+
+def test_our_own_fixtures_pass_and_the_demo_reviews_a_rerecording():
+    assert Repo(ROOT).json("check", "fixtures")["findings"] == []
+    sides = [f"fixtures/tool_selection/rerecording/{side}" for side in ("before", "after")]
+    statuses = [file["status"] for file in Repo(ROOT).json("diff", *sides)["files"]]
+    assert statuses == ["behaviour", "behaviour", "noise", "behaviour"]

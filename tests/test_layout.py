@@ -1,0 +1,67 @@
+"""The import directions, and what is installed."""
+
+import ast
+import subprocess
+import sys
+import tomllib
+
+import pytest
+
+from tests.support import ROOT, conversation
+
+PACKAGES = {"fixturegate": "fixturegate", "hooks": "fixturegate.hooks", "bot": "fixturegate.bot"}
+
+
+def modules():
+    for folder, package in PACKAGES.items():
+        for path in sorted((ROOT / folder).rglob("*.py")):
+            yield (
+                path,
+                [*package.split("."), *path.relative_to(ROOT / folder).with_suffix("").parts],
+            )
+
+
+def imports(path, parts):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            base = [*parts[: -node.level], *filter(None, [node.module])]
+            yield from (".".join([*base, alias.name]) for alias in node.names)
+
+
+@pytest.mark.parametrize(
+    ("imported", "importers"),
+    [
+        ("fixturegate.hooks", ["hooks"]),
+        ("fixturegate.bot", ["bot"]),
+        ("fixturegate.testing", ["testing"]),
+        ("github", ["bot"]),
+        ("argparse", ["hooks", "bot"]),
+        ("git", ["git"]),
+        ("fixturegate.read.providers", ["read", "testing"]),
+        ("fixturegate.report.outline", ["report"]),
+    ],
+)
+def test_who_may_import_what(imported, importers):
+    found = {
+        parts[1]
+        for path, parts in modules()
+        if any(f"{name}.".startswith(f"{imported}.") for name in imports(path, parts))
+    }
+    assert found
+    assert found <= set(importers)
+
+
+def test_every_package_is_installed_and_none_at_the_top_level_but_ours():
+    listed = tomllib.loads((ROOT / "pyproject.toml").read_text())["tool"]["setuptools"]["packages"]
+    assert listed == sorted({".".join(parts[:-1]) for _, parts in modules()})
+
+
+def test_checking_a_conversation_loads_none_of_the_heavy_libraries(repo):
+    repo.write("refund.json", conversation())
+    script = "import sys; from fixturegate.hooks.cli import main; main(); print(*sys.modules)"
+    command = [sys.executable, "-c", script, "check", "--fix", "refund.json"]
+    loaded = subprocess.check_output(command, cwd=repo.path, text=True).split()
+    assert "fixturegate.checks" in loaded
+    assert not {"git", "jsonschema", "yaml", "phonenumbers", "rapidfuzz", "github"} & set(loaded)
