@@ -14,6 +14,7 @@ from .hits import Hit
 from .names import is_name
 from .numbers import is_sample_id
 from .placeholders import digits_of, is_template
+from .triggers import pattern_set
 
 HEADER_KINDS = ("authorization", "cookie", "credential", "organisation")
 
@@ -21,9 +22,9 @@ _HARMLESS_TOKEN = (
     r"(?:page|paging|pagination|next|prev|previous|continuation|continue|cursor|sync|resume|scroll"
     "|csrf|xsrf|forgery|idempotency|request|client|cancell?ation|change|delta|start|stop|end|eos"
     "|bos|pad|special|public|publishable|task|upload|tracking|trace|correlation|lock|share|reasoning"
-    "|attribution|departure|booking|property|search|query|result|verification) ?token"
+    "|attribution|departure|booking|property|search|query|result|verification) ?token$"
 )
-_NOT_A_HOME = r"\b(?:ip|ipv[46]|mac|e ?mail|web|wallet|contract|server|host|memory|remote) ?addr"
+_NOT_A_HOME = r"\b(?:ip|ipv[46]|mac|e ?mail|web|wallet|contract|server|host|memory|remote) ?addr(?:ess|esses)?$"
 _SESSION_COOKIE = r"(?i)sess|sid\b|auth|token|jwt|login|remember|identity|credential|access"
 _EDGE_COOKIES = ("__cf_bm", "_cfuvid", "__cflb", "cf_clearance", "__cfruid")
 _MONTH = r"[A-Za-zÀ-ÿ]{3,10}\.?"
@@ -41,23 +42,29 @@ def words_of(label: str) -> str:
     return re.sub(r"[ _.\[-]+", " ", spaced.lower()).rstrip("]*").strip()
 
 
-def _ends_with(pattern: str, words: str) -> bool:
-    return re.search(vocabulary.spelt(rf"(?:{pattern})_\d?$", " ?"), words) is not None
+def _ending(pattern: str) -> str:
+    return vocabulary.spelt(rf"(?:{pattern})_\d?$", " ?")
+
+
+# In order of precedence. Some names are as often a handle or a business, so they need more proof.
+_KINDS = (
+    ("", f"{_HARMLESS_TOKEN}|{_NOT_A_HOME}"),
+    ("person", _ending("(?:user|client|owner|driver|manager)_names?")),
+    *(
+        (kind, _ending(f"(?:{words}){vocabulary.SUFFIX}"))
+        for kind, words in vocabulary.LABELS.items()
+    ),
+    ("person", _ending(rf"\b(?:{vocabulary.PERSON}|(?:card|account|policy)holder)s?")),
+    ("owner", _ending(vocabulary.OWNER)),
+)
+_KIND_PATTERNS = pattern_set(pattern for _, pattern in _KINDS)
 
 
 @lru_cache(maxsize=8192)
 def kind_of(label: str) -> str:
     """A key of `vocabulary.LABELS`; `person` or `owner`, which may hold a name; or nothing."""
-    words = words_of(label)
-    for kind, pattern in vocabulary.LABELS.items():
-        if _ends_with(f"(?:{pattern}){vocabulary.SUFFIX}", words):
-            if re.search(f"{_HARMLESS_TOKEN}|{_NOT_A_HOME}", words):
-                return ""
-            is_handle = re.search("(?:user|client|owner|driver|manager) ?names?$", words)
-            return "person" if is_handle else kind
-    if _ends_with(rf"\b(?:{vocabulary.PERSON}|(?:card|account|policy)holder)s?", words):
-        return "person"
-    return "owner" if _ends_with(vocabulary.OWNER, words) else ""
+    found = _KIND_PATTERNS.Match(words_of(label).encode(errors="replace"))
+    return _KINDS[min(found)][0] if found else ""
 
 
 @lru_cache(maxsize=1024)

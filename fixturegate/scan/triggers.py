@@ -1,4 +1,4 @@
-"""Where something may stand: one pass of RE2 says which matchers a text needs, usually none.
+"""Where something may stand: RE2 says which matchers a text needs, usually none.
 
 A matcher looks only where its trigger fires, so skipping a text with no trigger loses nothing.
 Counted repeats are kept short, since each multiplies the states of the automaton.
@@ -7,7 +7,7 @@ Counted repeats are kept short, since each multiplies the states of the automato
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -92,7 +92,9 @@ TRIGGERS = {
     "form": r"\w=[\w%.,~=()@:-]+\+",
     "stream": r"""data: ?\{|(?i:delta|chunk|candidates|"done)[a-z_]*["']?\s*:""",
 }
-_NAMES = list(TRIGGERS)
+# Together, words and shapes multiply each other's states, and building those would dominate.
+_WORDS = ("issuer", "scheme", "label", "owner", "name", "residence", "stream")
+_SHAPES = tuple(name for name in TRIGGERS if name not in _WORDS)
 
 
 def _options() -> Any:
@@ -104,13 +106,22 @@ def _options() -> Any:
     return options
 
 
-@cache
-def _all_triggers() -> Any:
+def pattern_set(patterns: Iterable[str]) -> Any:
+    """Its `Match` gives the indexes of all the patterns that occur in some bytes, or None."""
     together = re2.Set.SearchSet(_options())
-    for pattern in TRIGGERS.values():
+    for pattern in patterns:
         together.Add(pattern.encode())
     together.Compile()
     return together
+
+
+@cache
+def _automata() -> list[tuple[tuple[str, ...], Any]]:
+    return [(names, pattern_set(map(TRIGGERS.__getitem__, names))) for names in (_WORDS, _SHAPES)]
+
+
+def _fired(data: bytes) -> list[str]:
+    return [names[index] for names, patterns in _automata() for index in patterns.Match(data) or ()]
 
 
 @cache
@@ -120,9 +131,8 @@ def compiled(pattern: str) -> Any:
 
 
 def fired(text: str) -> list[str]:
-    """The triggers that fire in a text, in the order of `TRIGGERS`."""
-    found = _all_triggers().Match(text.encode(errors="replace"))
-    return [_NAMES[index] for index in sorted(found)] if found else []
+    """The triggers that fire in a text."""
+    return _fired(text.encode(errors="replace"))
 
 
 def may_leak(json: bytes, extras: Sequence[Extra] = (), *, in_stream: bool = False) -> bool:
@@ -139,8 +149,8 @@ def may_leak(json: bytes, extras: Sequence[Extra] = (), *, in_stream: bool = Fal
         if b"\\" in json:
             json = re.sub(_ESCAPED_WIDE, b"?", json)
             json = json.replace(b"\\t", b"\t").replace(b"\\r", b"\r").replace(b"\\'", b"'")
-    found = _all_triggers().Match(json)
-    if found and not (in_stream and found == [_NAMES.index("stream")]):
+    found = _fired(json)
+    if found and not (in_stream and found == ["stream"]):
         return True
     return any(extra.may_match(json) for extra in extras)
 
