@@ -52,7 +52,9 @@ class Masker:
             self._rewriter.learn(leak for leak in leaks if leak.rule != "secret/edge-cookie")
 
     def mask(self, data: T) -> T:
-        """Copy a string, JSON value or named tuple, at any depth, with such values masked."""
+        """A string, JSON value or named tuple, with such values masked. `data` is not changed."""
+        if self._rewriter.has_nothing_to_replace(data):
+            return data
         self._rewriter.learn_from(data)
         masked: T = self._rewriter.rewritten(data)
         return masked

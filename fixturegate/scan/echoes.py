@@ -67,6 +67,9 @@ class Echoes:
         """For each beginning of up to `_HEAD` letters, the most letters of a value that has it."""
         self._wordless: list[_Known] = []
 
+    def __bool__(self) -> bool:
+        return bool(self._values)
+
     def __contains__(self, value: str) -> bool:
         return value in self._values
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import re
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
@@ -70,6 +71,20 @@ def may_shadow(json: str, value: Json) -> bool:
     """Whether the text may have a key twice, and so more in it than its parsed value."""
     keys = json.count('":') + json.count('" :')
     return keys > json_text.dumps(value).count(b'":')
+
+
+def is_clean(
+    value: Json, extras: Sequence[Extra], in_stream: bool = False, limit: float = math.inf
+) -> bool:
+    """True only if there is nothing to find. Past `limit` bytes it does not look."""
+    try:
+        json = json_text.dumps(value)
+    except TypeError:  # Data to be masked may hold more than JSON.
+        return False
+    has_bytes = b'{"hex":' in json
+    return not (
+        len(json) > limit or has_bytes or triggers.may_leak(json, extras, in_stream=in_stream)
+    )
 
 
 def _without_spans(leaks: Iterable[Leak]) -> list[Hit]:
@@ -230,15 +245,9 @@ class Finder:
         return [Leak(hit.rule, hit.value, pointer) for hit in hits]
 
     def _is_clean(self, value: Json, *, in_stream: bool = False) -> bool:
-        try:
-            json = json_text.dumps(value)
-        except TypeError:  # Data to be masked may hold more than JSON.
-            return False
         # Around a few large values, asking at each level would only read them again.
-        if len(json) > _SMALL and not isinstance(value, str) and len(value) <= _FEW:
-            return False
-        has_bytes = b'{"hex":' in json
-        return not has_bytes and not triggers.may_leak(json, self._extras, in_stream=in_stream)
+        has_few = isinstance(value, dict | list) and len(value) <= _FEW
+        return is_clean(value, self._extras, in_stream, _SMALL if has_few else math.inf)
 
     def suspects(self, items: list[Json], *, in_stream: bool = False) -> list[int]:
         """The indexes of the items in those batches where a trigger fires."""

@@ -24,7 +24,10 @@ _HARMLESS_TOKEN = (
     "|bos|pad|special|public|publishable|task|upload|tracking|trace|correlation|lock|share|reasoning"
     "|attribution|departure|booking|property|search|query|result|verification) ?token$"
 )
-_NOT_A_HOME = r"\b(?:ip|ipv[46]|mac|e ?mail|web|wallet|contract|server|host|memory|remote) ?addr(?:ess|esses)?$"
+_NOT_A_HOME = (
+    r"\b(?:ip|ipv[46]|mac|e ?mail|web|wallet|contract|server|host|memory|remote)"
+    " ?addr(?:ess(?:es)?)?$"
+)
 _SESSION_COOKIE = r"(?i)sess|sid\b|auth|token|jwt|login|remember|identity|credential|access"
 _EDGE_COOKIES = ("__cf_bm", "_cfuvid", "__cflb", "cf_clearance", "__cfruid")
 _MONTH = r"[A-Za-zÀ-ÿ]{3,10}\.?"

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from ..model import Json
 from . import triggers
 from .echoes import Echoes
-from .finder import Extra, Finder
+from .finder import Extra, Finder, is_clean
 from .hits import UNDECODABLE, Hit, Leak
 from .placeholders import MASK
 
@@ -49,6 +49,10 @@ class Rewriter:
         elif isinstance(data, dict | list) or (isinstance(data, str) and "{" in data):
             leaks = Finder(self._patterns).in_value(data)
             self.learn(leak for leak in leaks if leak.value not in self.public)
+
+    def has_nothing_to_replace(self, data: Json) -> bool:
+        """Quick, and sure only when it says so."""
+        return not self._echoes and is_clean(data, self._patterns)
 
     def rewritten(self, data: Json) -> Json:
         return self._value(data, "", Finder([*self._patterns, self._echoes]))
