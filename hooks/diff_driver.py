@@ -15,8 +15,8 @@ from fixturegate.diff.model import FileDiff
 from fixturegate.diff.titles import what_happened
 from fixturegate.errors import FixturegateError, UsageError
 from fixturegate.project import Project
+from fixturegate.report.lines import render_lines
 from fixturegate.report.safe_text import paint, visible
-from fixturegate.report.text import render_lines
 from fixturegate.settings import load_settings
 from fixturegate.trees import PathPair, WorkingTree
 

@@ -62,7 +62,7 @@ def _verdicts(notes: history.Notes, step: history.Step) -> list[JsonObject]:
 def _changes(file: FileDiff) -> list[str]:
     if file.status in ("added", "removed"):
         return []
-    return [f"{line.sign} {line.text}" for line in file.lines if line.sign != " "]
+    return [f"{line.sign} {line.label}{line.text}" for line in file.lines if line.sign != " "]
 
 
 def _entries(

@@ -12,8 +12,7 @@ from .words import word_diff
 Mask = Callable[[Json], Json]
 
 INDENT = " " * len("turn 1  assistant  ")
-WIDTH = 96
-CONTEXT_CHARACTERS = WIDTH
+CONTEXT_CHARACTERS = 96
 VALUE_CHARACTERS = 1500
 _SHORT_STRING = 50
 
@@ -66,36 +65,22 @@ def spell_field(field: str, value: Json) -> str:
     return f"({field}) {spell_prose(value)}"
 
 
-def wrapped(sign: Sign, label: str, text: str) -> list[Line]:
-    """Long text continues under itself, so that a comment needs no sideways scrolling."""
-    lines: list[Line] = []
-    start = 0
-    while start < len(text) or not lines:
-        end = start + WIDTH
-        if end < len(text):
-            end = text.rfind(" ", start + WIDTH // 2, end) + 1 or end
-        piece = text[start:end].removesuffix(" ") if end < len(text) else text[start:]
-        lines.append(Line(sign, (" " * len(label) if lines else label) + piece))
-        start = end
-    return lines
-
-
 def change_lines(change: Change, label: str, *, prose: bool = False, name: str = "") -> list[Line]:
     """One masked change: by word for long strings, else its old and new value."""
     name = f"{change.path}: " if change.path else name
     before, after = change.before, change.after
     if isinstance(before, str) and isinstance(after, str):
         is_long = prose or max(len(before), len(after)) > _SHORT_STRING
-        if is_long and (marked := word_diff(before, after)):
-            return wrapped("!", label, name + spell_prose(marked))
+        if is_long and (marked := word_diff(before, after, name)):
+            return [Line("!", marked[0].replace("\n", "↵"), label, change.path, marked[1])]
     as_text = spell_prose if prose else spell
     # Cutting either side of a replacement could hide the very difference.
     limit = None if change.action == "changed" and type(before) is type(after) else VALUE_CHARACTERS
     lines = []
     if change.action != "added":
-        lines += wrapped("-", label, name + clip(as_text(before), limit))
+        lines.append(Line("-", name + clip(as_text(before), limit), label, change.path))
     if change.action != "removed":
-        lines += wrapped("+", label, name + clip(as_text(after), limit))
+        lines.append(Line("+", name + clip(as_text(after), limit), label, change.path))
     return lines
 
 
@@ -114,7 +99,7 @@ def field_lines(changes: Sequence[Change]) -> list[Line]:
 def fields(value: Json, sign: Sign) -> list[Line]:
     """A whole masked contract, one field to a line."""
     items = value.items() if isinstance(value, dict) else [("value", value)]
-    return [line for key, inner in items for line in wrapped(sign, f"{key}: ", spell(inner))]
+    return [Line(sign, spell(inner), f"{key}: ") for key, inner in items]
 
 
 def _request_parts(request: JsonObject) -> Iterator[tuple[str, str]]:
@@ -148,12 +133,12 @@ def transcript(conversations: Sequence[Conversation], sign: Sign, limit: int | N
         header = {**conversation.get("meta", {}), **conversation}
         for key, text in _request_parts(header):
             if key not in ("meta", "turns", "$schema"):
-                lines += wrapped(sign, f"{key} ".ljust(len(INDENT)), clip(text, limit))
+                lines.append(Line(sign, clip(text, limit), f"{key} ".ljust(len(INDENT))))
         tools: dict[str, str] = {}
         for index, turn in enumerate(conversation["turns"], start=1):
             label = turn_label(index, str(turn.get("from")))
             for part in _turn_parts(dict(turn), tools):
                 for piece in [clip(part, limit)] if limit else part.split("↵"):
-                    lines += wrapped(sign, label, piece)
+                    lines.append(Line(sign, piece, label))
                     label = " " * len(label)
     return lines

@@ -57,12 +57,12 @@ def compare_conversations(
     for conversation in (*before, *after):
         masker.learn(Document("conversation.json", dumps(conversation), "conversation"))
     comparison = Comparison(before, after, Overrides(settings, path, masker.mask))
-    diff = FileDiff(path, "conversation", "cosmetic", noise=sorted(comparison.churned))
+    diff = masker.mask(FileDiff(path, "conversation", "cosmetic", noise=sorted(comparison.churned)))
     if any(comparison.rows):
         diff = _with_rows(diff, comparison.rows, masker.mask)
     elif comparison.churned:
         diff = diff._replace(status="noise")
-    return masker.mask(diff)
+    return diff
 
 
 class FileComparison:

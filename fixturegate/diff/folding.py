@@ -8,7 +8,7 @@ from itertools import groupby
 
 from . import display
 from .changes import Row
-from .display import CONTEXT_CHARACTERS, INDENT, Mask, change_lines, clip, turn_label, wrapped
+from .display import CONTEXT_CHARACTERS, INDENT, Mask, change_lines, clip, turn_label
 from .model import Change, Line, Sign
 from .steps import Step
 
@@ -72,7 +72,7 @@ class _Folder:
         self._fold(skipped)
 
     def _context(self, label: str, text: str) -> None:
-        self._lines.append(Line(" ", label + clip(text, CONTEXT_CHARACTERS)))
+        self._lines.append(Line(" ", clip(text, CONTEXT_CHARACTERS), label))
 
     def _fold(self, steps: list[Step]) -> None:
         if not steps:
@@ -87,12 +87,12 @@ class _Folder:
         text = clip(
             display.spell_field(step.field, self._mask(step.value)), display.VALUE_CHARACTERS
         )
-        lines = wrapped(sign, turn_label(step.turn, step.role), text)
+        lines = [Line(sign, text, turn_label(step.turn, step.role))]
         self._add(lines, is_cause=step.role in ("system", "user"))
         if step.result is not None:
             text = display.spell_result(*self._mask([step.tool, step.result]))
             label = turn_label(step.result_turn, "tools")
-            self._results += wrapped(sign, label, clip(text, _RESULT_CHARACTERS))
+            self._results.append(Line(sign, clip(text, _RESULT_CHARACTERS), label))
 
     def _add_changed(self, step: Step, changes: list[Change]) -> None:
         if step.tool:
@@ -104,7 +104,7 @@ class _Folder:
         telling = [change for change in changes if not _OFFSET.fullmatch(change.path)]
         lines = [line for c in telling for line in change_lines(c, label, prose=prose, name=name)]
         if len(telling) < len(changes):
-            lines.append(Line("!", f"{label}(citations point at other places in the text)"))
+            lines.append(Line("!", "(citations point at other places in the text)", label))
         self._add(lines, is_cause=step.role in ("system", "user"))
 
     def _add_call(self, step: Step, changes: Sequence[Change]) -> None:
@@ -120,14 +120,14 @@ class _Folder:
         results = []
         for change in changes:
             if change.kind == "order":
-                self._lines.append(Line("!", f"{INDENT}  (now {change.after})"))
+                self._lines.append(Line("!", f"(now {change.after})", INDENT + "  "))
             elif change.kind == "arguments":
                 self._lines += change_lines(change, INDENT + "  ")
             else:
                 results += change_lines(change, INDENT + "  ")
         if results:
             label = turn_label(step.result_turn or step.turn + 1, "tools")
-            self._results += [Line(" ", f"{label}{call.get('tool')} →"), *results]
+            self._results += [Line(" ", f"{call.get('tool')} →", label), *results]
 
 
 def _by_turn(rows: Sequence[Row]) -> list[list[Row]]:

@@ -37,11 +37,17 @@ class Change(NamedTuple):
 
 
 class Line(NamedTuple):
-    """One line of a displayed diff. Its text is the user's: escape it for where it goes."""
+    """One line of a displayed diff, of any length. Its text is the user's, unescaped."""
 
     sign: Sign
     """`!` is changed prose, in which `[-old-]` and `{+new+}` mark the words."""
     text: str
+    label: str = ""
+    """What stands to the left, such as the turn and its speaker, padded to its column."""
+    field: str = ""
+    """The path that `text` starts with, if any."""
+    edits: Sequence[tuple[int, int]] = ()
+    """Where the marked words stand in `text`, marks included: a fixture may hold `[-` too."""
     cause: int = 0
     """The lines of one change on the team's side share a number, so it can be stated once."""
 

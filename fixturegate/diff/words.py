@@ -6,6 +6,8 @@ import re
 
 from .align import common
 
+Span = tuple[int, int]
+
 _TOKEN = re.compile(r"‹[^‹›\s]*›|[^\W\u2e80-\ud7ff]+|\s+|.", re.DOTALL)
 _CONTEXT = 45
 _BRIDGE = 4
@@ -14,22 +16,25 @@ _LEAST_IN_COMMON = 0.45
 
 def _runs(old: list[str], new: list[str]) -> list[tuple[str, str, str]]:
     """Each run is common text, then what was removed and added after it."""
-    runs: list[tuple[list[str], list[str], list[str]]] = [([], [], [])]
+    gaps: list[tuple[int, int, int, int]] = []
     next_i = next_j = 0
     for i, j in [*common(old, new), (len(old), len(new))]:
         if i > next_i or j > next_j:
-            kept = runs[-1][0]
-            if len(runs) > 1 and len(kept) <= _BRIDGE and len("".join(kept).strip()) <= _BRIDGE:
-                # A space or a small word between two edits would only break the phrase up.
-                runs.pop()
-                runs[-1][1].extend(kept)
-                runs[-1][2].extend(kept)
-            runs[-1][1].extend(old[next_i:i])
-            runs[-1][2].extend(new[next_j:j])
-            runs.append(([], [], []))
-        runs[-1][0].extend(old[i : i + 1])
+            if gaps and _is_bridge(old[gaps[-1][1] : next_i]):
+                next_i, _, next_j, _ = gaps.pop()
+            gaps.append((next_i, i, next_j, j))
         next_i, next_j = i + 1, j + 1
-    return [("".join(kept), "".join(gone), "".join(come)) for kept, gone, come in runs]
+    runs, kept_from = [], 0
+    for start_i, end_i, start_j, end_j in [*gaps, (len(old), len(old), 0, 0)]:
+        kept, gone, come = old[kept_from:start_i], old[start_i:end_i], new[start_j:end_j]
+        runs.append(("".join(kept), "".join(gone), "".join(come)))
+        kept_from = end_i
+    return runs
+
+
+def _is_bridge(kept: list[str]) -> bool:
+    """A space or a small word between two edits would only break the phrase up."""
+    return len(kept) <= _BRIDGE and len("".join(kept).strip()) <= _BRIDGE
 
 
 def _shortened(text: str, *, head: bool, tail: bool) -> str:
@@ -40,14 +45,17 @@ def _shortened(text: str, *, head: bool, tail: bool) -> str:
     return f"{start}…{end}"
 
 
-def word_diff(before: str, after: str) -> str | None:
-    """One text with `[-old-]{+new+}` marks; None when two whole texts would read better."""
+def word_diff(before: str, after: str, lead: str = "") -> tuple[str, tuple[Span, ...]] | None:
+    """One text with `[-old-]{+new+}` marks, and their places. None if they share too little."""
     runs = _runs(_TOKEN.findall(before), _TOKEN.findall(after))
     if sum(len(kept) for kept, _, _ in runs) < _LEAST_IN_COMMON * min(len(before), len(after)):
         return None
-    return "".join(
-        _shortened(kept, head=number > 0, tail=number < len(runs) - 1)
-        + (f"[-{gone}-]" if gone else "")
-        + (f"{{+{come}+}}" if come else "")
-        for number, (kept, gone, come) in enumerate(runs)
-    )
+    pieces, edits, length = [lead], [], len(lead)
+    for number, (kept, gone, come) in enumerate(runs):
+        pieces.append(_shortened(kept, head=number > 0, tail=number < len(runs) - 1))
+        length += len(pieces[-1])
+        for marked in filter(None, (gone and f"[-{gone}-]", come and f"{{+{come}+}}")):
+            pieces.append(marked)
+            edits.append((length, length + len(marked)))
+            length += len(marked)
+    return "".join(pieces), tuple(edits)

@@ -16,14 +16,13 @@ from ..diff.model import (
     CONTRACT_KINDS,
     MODEL_KINDS,
     TEAM_KINDS,
-    Change,
     FileDiff,
     Line,
     Review,
     Status,
 )
 from ..diff.titles import what_happened
-from .columns import Cell, Row, paired_rows, single_rows
+from .columns import Cell, Row, paired_rows, single_row
 from .outline import Block, Budget, Command, Heading, Paragraph, outline, title
 from .safe_text import counted, visible
 
@@ -83,8 +82,8 @@ def _row(row: Row, *, is_one_sided: bool) -> str:
     return start + _cell(row.before, "del", "old") + _cell(row.after, "ins", "new")
 
 
-def _table(lines: Sequence[Line], changes: Sequence[Change], *, is_one_sided: bool = False) -> str:
-    rows = single_rows(lines) if is_one_sided else paired_rows(lines, changes)
+def _table(lines: Sequence[Line], *, is_one_sided: bool = False) -> str:
+    rows = map(single_row, lines) if is_one_sided else paired_rows(lines)
     body = "".join(_row(row, is_one_sided=is_one_sided) for row in rows)
     head = "" if is_one_sided else "<thead><tr><td><th>Before<th>After"
     return f'<table><col class="label"><col><col>{head}<tbody>{body}</table>' if body else ""
@@ -110,7 +109,7 @@ def _file(diff: FileDiff, *, is_open: bool) -> str:
         f"<summary><span><code>{_text(diff.path)}</code> <small>{what}</small></span>"
         f"{badges}</summary>"
         + "".join(f"<p>{remark}</p>" for remark in remarks)
-        + _table(diff.lines, diff.changes, is_one_sided=diff.status != "behaviour")
+        + _table(diff.lines, is_one_sided=diff.status != "behaviour")
         + "</details>\n"
     )
 
@@ -132,7 +131,7 @@ def _with_status(review: Review, status: Status) -> list[FileDiff]:
 
 def _sections(review: Review) -> Iterator[_Section]:
     for decision in review.decisions:
-        yield _Section(decision.title, decision.files, _table(decision.lines, ()), True)
+        yield _Section(decision.title, decision.files, _table(decision.lines), True)
     if noise := _with_status(review, "noise"):
         alone = review._replace(files=noise, decisions=(), warnings=())
         blocks = outline(alone, Budget(files=3))

@@ -8,6 +8,7 @@ from ..diff.model import Review
 from ..findings import Finding
 from ..verdicts import Tick, box_lines
 from .findings import finding_lines
+from .lines import render_lines
 from .outline import Block, Boxes, Budget, Command, Diff, Folded, Heading, Paragraph, outline
 from .safe_text import counted, longest_backticks, visible
 
@@ -41,7 +42,7 @@ def _parts(blocks: Iterable[Block], ticks: Collection[Tick] | None) -> Iterator[
                 # A code span at the start of a line could pass for a fence.
                 yield "  \n".join(f"&#8203;{line}" if line[:3] == "```" else line for line in lines)
             case Diff(lines):
-                yield _fenced("diff", (visible(f"{line.sign} {line.text}") for line in lines))
+                yield _fenced("diff", render_lines(lines))
             case Command(text):
                 yield _fenced("", map(visible, text.split("\n")))
             case Folded(summary, inner):

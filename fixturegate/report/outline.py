@@ -12,6 +12,7 @@ from ..diff.display import request_lines, spell_prose
 from ..diff.model import Decision, FileDiff, Line, Review
 from ..diff.recorder_bugs import GROUP_NAMES, recorder_advice
 from ..diff.titles import team_words
+from .lines import WIDTH
 from .safe_text import code, counted
 
 _SHARED_MODELS = 3
@@ -75,7 +76,7 @@ def _tally(files: Sequence[FileDiff]) -> str:
 def _runs(lines: Sequence[Line]) -> Iterator[tuple[bool, Cause]]:
     """Each change on the team's side, and each stretch between them."""
     for cause, run in groupby(lines, key=lambda line: line.cause):
-        yield bool(cause), tuple(line._replace(cause=0) for line in run)
+        yield bool(cause), tuple(line._replace(cause=0) if cause else line for line in run)
 
 
 def _model_change(diff: FileDiff) -> tuple[str, Cause] | None:
@@ -134,10 +135,17 @@ class _Layout:
             yield Diff(shared)
 
     def _cut(self, lines: Sequence[Line]) -> Sequence[Line]:
-        limit = self._budget.lines
-        if limit is None or len(lines) <= limit:
+        if self._budget.lines is None:
             return lines
-        return [*lines[:limit], Line(" ", f"… {counted(len(lines) - limit, 'more line')}")]
+        room = self._budget.lines
+        for number, line in enumerate(lines):
+            if (needed := len(line.text) // WIDTH + 1) > room:
+                start = [line._replace(text=line.text[: room * WIDTH] + "…", edits=())]
+                rest = sum(len(line.text) // WIDTH + 1 for line in lines[number:]) - room
+                more = Line(" ", f"… about {counted(rest, 'more line')}")
+                return [*lines[:number], *(start if room else ()), more]
+            room -= needed
+        return lines
 
     def _diff(self, lines: Sequence[Line]) -> list[Block]:
         return [Diff(self._cut(lines))] if lines and self._budget.lines != 0 else []

@@ -121,6 +121,8 @@ def line_and_column(text: str, offset: int) -> tuple[int, int]:
 def _encode_other(value: object) -> object:
     if isinstance(value, SpeltFloat):
         return orjson.Fragment(value.spelling)
+    if isinstance(value, tuple):
+        return list(value)
     if isinstance(value, bytes):
         return {"hex": value.hex()}
     raise TypeError(f"{type(value).__name__} is not JSON")

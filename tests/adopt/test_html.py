@@ -2,10 +2,6 @@
 
 from html.parser import HTMLParser
 
-import pytest
-from hypothesis import given
-from hypothesis import strategies as st
-
 from fixturegate.diff.display import change_lines, turn_label
 from fixturegate.diff.model import Change
 from fixturegate.report.columns import paired_rows
@@ -29,15 +25,15 @@ class Page(HTMLParser):
         self.text += data
 
 
-def table(*changes, label=LABEL):
+def table(*changes):
     """Each row's cells, with the marked text in brackets."""
-    lines = [line for change in changes for line in change_lines(change, label, prose=True)]
+    lines = [line for change in changes for line in change_lines(change, LABEL, prose=True)]
     return [
         tuple(
             cell and "".join(f"«{text}»" if marked and text else text for text, marked in cell)
             for cell in (row.before, row.after)
         )
-        for row in paired_rows(lines, changes)
+        for row in paired_rows(lines)
     ]
 
 
@@ -73,15 +69,8 @@ def test_only_the_same_field_shares_a_row():
     ) == [("unit: celsius", None), (None, "days: 3"), ("amount: «1499»", "amount: «999»")]
 
 
-def test_text_that_looks_like_a_mark_is_not_split():
+def test_text_that_looks_like_a_mark_stays_text():
     before, after = "The range is [-1, 2] on the left.", "The range is [-1, 2] on the right."
     assert table(Change("wording", "changed", "", before, after)) == [
-        ("The range is [-1, 2] on the [-left-]{+right+}.", None)
+        ("The range is [-1, 2] on the «left».", "The range is [-1, 2] on the «right».")
     ]
-
-
-@pytest.mark.parametrize("label", [LABEL, turn_label(120, "user"), " " * 21, "weakened  "])
-@given(lengths=st.lists(st.integers(1, 12) | st.integers(1, 130), min_size=1, max_size=11))
-def test_wrapped_text_is_joined_again_exactly(label, lengths):
-    text = " ".join("x" * length for length in lengths)
-    assert table(Change("wording", "added", "", after=text), label=label) == [(None, text)]

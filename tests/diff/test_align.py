@@ -1,12 +1,16 @@
 import random
+import re
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fixturegate.diff.align import common
+from fixturegate.diff.display import change_lines
+from fixturegate.diff.model import Change, Line
 from fixturegate.diff.values import ValueChange, value_changes
 from fixturegate.diff.words import word_diff
+from fixturegate.report.lines import WIDTH, wrapped
 
 
 def assert_is_a_matching(matches, before, after):
@@ -54,12 +58,30 @@ def test_an_item_inserted_in_a_list_is_one_change():
     ],
 )
 def test_word_diff(before, after, expected):
-    assert word_diff(before, after) == expected
+    marked = word_diff(before, after)
+    assert (marked and marked[0]) == expected
 
 
 def test_long_unchanged_prose_is_cut_around_the_change():
     filler = "and so on " * 50
-    marked = word_diff(f"{filler}yes {filler}", f"{filler}no {filler}")
+    marked, edits = word_diff(f"{filler}yes {filler}", f"{filler}no {filler}")
+    assert [marked[start:end] for start, end in edits] == ["[-yes-]", "{+no+}"]
     assert marked.startswith("… ")
     assert "[-yes-]{+no+}" in marked
     assert len(marked) < 120
+
+
+@given(st.text("ab ", min_size=1, max_size=400).filter(lambda text: not text.startswith(" ")))
+def test_wrapping_loses_only_the_space_at_each_break(text):
+    rows = [row.removeprefix("+ ") for row in wrapped(Line("+", text))]
+    assert all(len(row) <= WIDTH for row in rows)
+    assert re.fullmatch(" ?".join(rows), text)
+
+
+def test_only_real_edits_are_coloured():
+    [line] = change_lines(
+        Change("wording", "changed", "", "In [-1, 2] no", "In [-1, 2] yes"), "", prose=True
+    )
+    assert list(wrapped(line, colour=True)) == [
+        "! In [-1, 2] \x1b[31m[-no-]\x1b[0m\x1b[32m{+yes+}\x1b[0m"
+    ]
