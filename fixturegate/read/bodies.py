@@ -17,6 +17,8 @@ Headers = dict[str, list[str]]
 
 _MAGIC = {b"\x1f\x8b\x08": "gzip", b"\x28\xb5\x2f": "zstd"}
 _MAX_CODINGS = 3
+_IN_BASE64 = ("H4sI", "KLUv", "eyJ", "ewog", "W3s", "ZGF0YT", "ZXZlbnQ6")
+"""How gzip, zstd, JSON and server-sent events begin."""
 _AROUND_CHUNKS = dict.fromkeys(b'[]" \t\r\n')
 
 
@@ -32,6 +34,8 @@ def decode(
     try:
         if isinstance(body, bytes):
             body = _from_bytes(_decompressed(body, named))
+            if isinstance(body, bytes):
+                body = _unmarked(body)
         if isinstance(body, str):
             body = _from_text(body, "".join(named.get("content-type", ())))
     except InputError as error:
@@ -54,13 +58,17 @@ def _chunks(stored: Json) -> list[str]:
 
 
 def _unannounced(stored: Json) -> Json:
-    """Teams' own serialisers write gzip or JSON as base64 or hex, and do not say so."""
+    """Teams' own serialisers write a body as base64 or hex, and few say so."""
     start = stored[0] if type(stored) is list and stored else stored
     if type(start) is str:
-        start = start[:12].removeprefix('["')
-        with suppress(ValueError, TypeError):
-            if start.startswith(("H4sI", "eyJ")):
+        start = start[:20].removeprefix('["')
+        with suppress(ValueError, TypeError, AttributeError):
+            if start.startswith(_IN_BASE64):
                 return from_base64(stored)
+            if start.startswith("base64:"):
+                return from_base64(stored.removeprefix("base64:"))
+            if start.startswith("AA") and is_aws_stream(data := from_base64(stored)):
+                return data
             if start.startswith("1f8b08"):
                 return from_hex(stored)
     return stored
@@ -117,6 +125,20 @@ def _decompressed(data: bytes, headers: Headers) -> bytes:
         except InputError as error:
             if error.rule != "input/encoding" or isinstance(_from_bytes(data), bytes):
                 raise
+    return data
+
+
+def _unmarked(data: bytes) -> Json:
+    """Brotli and deflate have no signature, and teams scrub the header that names them."""
+    from ..syntax.compression import decompress
+
+    for coding in ("br", "deflate"):
+        with suppress(InputError):
+            body = _from_bytes(decompress(data, coding))
+            # Other bytes can decompress by chance, but not to an object or a stream.
+            body = _from_text(body, "") if isinstance(body, str) else body
+            if isinstance(body, dict | list | Stream):
+                return body
     return data
 
 

@@ -36,13 +36,34 @@ _SIGNING_IN = (
 _TELEMETRY = (
     r"(?:[\w-]+\.)*(?:i\.posthog\.com|ingest\.(?:\w+\.)?sentry\.io|api\.segment\.io|scarf\.sh)/",
     r"(?:eu\.)?api\.smith\.langchain\.com/(?:runs|info)/",
-    r"telemetry\.crewai\.com[:/]",
+    r"telemetry\.crewai\.com[:/]|[^/]+/crewai_plus/api/v1/tracing/",
+    r"(?:logfire-\w+\.pydantic\.dev|otlp\.agentops\.ai)/v1/(?:traces|metrics|logs)/",
     r"api\.openai\.com/v1/traces/ingest/",
     r"[^/]+/api/public/(?:ingestion|otel)/",
     r"[^/]+:4318/v1/(?:traces|metrics|logs)/",
 )
+_NOT_READ = {
+    "Bedrock Agents": r"(?i)/agentaliases/|//bedrock-agent-runtime\.",
+    "OpenAI Assistants": r"/(?:v1|openai)/(?:assistants|threads)(?:/|$)",
+}
+_KEYS_OF_KIND = {
+    **dict.fromkeys(("chat.completion", "chat.completion.chunk", "text_completion"), ("choices",)),
+    **dict.fromkeys(("interaction.start", "interaction.created"), ("interaction",)),
+    "message": ("stop_reason",),
+    "message_start": ("message",),
+    "message-start": ("delta",),
+    "stream-start": ("generation_id",),
+    "response": ("output",),
+    "response.created": ("response",),
+    "interaction": ("steps", "outputs"),
+}
+"""What a model's response may call itself, and the keys of which it then has one."""
 _WEB_SOCKET = 101
-_MODEL_IN_URL = r"/(?:deployments|engines|models|endpoints)/([^/]+?)(?::[a-zA-Z]+$|/)|/model/(.+)/"
+_MODEL_IN_URL = (
+    r"/(?:deployments|engines|endpoints)/([^/]+?)(?::[a-zA-Z]+$|/)|/model/(.+)/"
+    r"|/(?:models|tunedModels|ai/run)/(?!chat/completions$)(.+?)"
+    r"(?:(?::|%3A)[a-zA-Z]+|(?:/v\d)?(?:/chat)?/completions|/predictions)?$"
+)
 _PROMPT_KEYS = frozenset({"messages", "input", "prompt", "contents", "message", "texts"})
 _MODEL_WORDS = rb'"(?:model|modelId)"|chat/completions|/v1/(?:messages|responses)|enerateContent'
 
@@ -71,17 +92,28 @@ def _is_model_url(url: str) -> bool:
 
 
 def is_model_response(body: JsonObject) -> bool:
-    if body.get("object") in ("chat.completion", "chat.completion.chunk", "text_completion"):
-        return "choices" in body
-    if body.get("type") in ("message_start", "response.created"):
-        return "message" in body or "response" in body
-    if body.get("type") == "message":
-        return "stop_reason" in body
-    if body.get("object") == "response":
-        return "output" in body
+    """For a body or its first event. It may be all there is, as teams scrub URLs and requests."""
+    kind = body.get("object") or body.get("type") or body.get("event_type")
+    if type(kind) is str and not body.keys().isdisjoint(_KEYS_OF_KIND.get(kind, ())):
+        return True
+    if "choices" in body:
+        return is_chat_response(body)
     if "stopReason" in body:
         return "message" in first_object(body.get("output"))
-    return "parts" in first_object(first_object(body.get("candidates")).get("content"))
+    if "finish_reason" in body or ("done" in body and "model" in body):
+        message = first_object(body.get("message"))
+        return "role" in message or "generation_id" in body or type(body.get("response")) is str
+    has_parts = "parts" in first_object(first_object(body.get("candidates")).get("content"))
+    return has_parts or "role" in first_object(body.get("messageStart"))
+
+
+def is_chat_response(body: JsonObject) -> bool:
+    if body.get("object") in ("chat.completion", "chat.completion.chunk"):
+        return True
+    choice = first_object(body.get("choices"))
+    # Azure opens a stream with a chunk that has no choice.
+    said = first_object(choice.get("message") or choice.get("delta"))
+    return "role" in said or "prompt_filter_results" in body
 
 
 def mentions_model(entry: bytes) -> bool:
@@ -92,6 +124,15 @@ def mentions_model(entry: bytes) -> bool:
 @lru_cache(256)
 def has_no_conversation(url: str) -> bool:
     return re.search(_NO_CONVERSATION, address(url)) is not None
+
+
+@lru_cache(256)
+def why_not_read(url: str) -> str:
+    """Empty when the URL is no reason."""
+    if has_no_conversation(url):
+        return "a model call with no conversation"
+    names = (name for name, pattern in _NOT_READ.items() if re.search(pattern, address(url)))
+    return next((f"a call to {name}, whose format is not read" for name in names), "")
 
 
 def is_ignored(url: str) -> bool:
@@ -107,4 +148,4 @@ def model_in(url: str) -> str:
         return ""
     from urllib.parse import unquote
 
-    return unquote(found[1] or found[2])
+    return unquote(found[1] or found[2] or found[3])

@@ -67,7 +67,7 @@ def _is_name(head: str) -> bool:
 
 
 def _payloads(event: str) -> list[str]:
-    lines = [line for line in event.split("\n") if not line.startswith(_OTHER_FIELDS)]
+    lines = [x for x in map(str.lstrip, event.split("\n")) if not x.startswith(_OTHER_FIELDS)]
     data = [text for line in lines if (text := line.removeprefix("data:").strip())]
     # Some servers and recorders lose the blank line between events.
     are_events = all(text[0] + text[-1] == "{}" or text == "[DONE]" for text in data)

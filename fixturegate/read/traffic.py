@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 
 from ..model import Conversation, Json
 from ..syntax import json_text
 from . import endpoints, parts
 from .exchange import MISSHAPEN, Exchange, Message, Skipped, Stream, address
 from .fields import without_bookkeeping
+from .polling import without_polling
 from .providers import providers_for
 from .threads import Threads
-from .wire import Prompt, Provider, Reply, Step
+from .wire import CUT_OFF, Prompt, Provider, Reply, Step
 
 _CREDENTIAL = r"(?i)(?<=[?&])(?:key|api[-_]?key|access_token|sig|signature|x-amz-[\w-]+)=[^&]*&?"
 _SHORTEST_ID = 12
@@ -23,7 +25,7 @@ class _NotReadError(Exception):
 
 def read_traffic(entries: list[Exchange | Skipped]) -> tuple[list[Conversation], list[Skipped]]:
     reader = _Reader()
-    for entry in entries:
+    for entry in without_polling(entries):
         if isinstance(entry, Skipped):
             reader.left.append(entry)
         else:
@@ -51,28 +53,46 @@ class _Reader:
             self._leave(exchange, str(error), by_provider=True)
 
     def _step(self, exchange: Exchange) -> Step:
-        if endpoints.has_no_conversation(exchange.url):
-            raise _NotReadError("a model call with no conversation")
+        if cause := endpoints.why_not_read(exchange.url):
+            raise _NotReadError(cause)
         if exchange.response.problem:
             raise _NotReadError(f"the response cannot be decoded: {exchange.response.problem}")
-        causes = []
+        step = self._best_step(exchange)
+        if broken := _broken_events(exchange.response.body):
+            cause = "the stream has an event that is not a JSON object"
+            self.left.append(Skipped(cause, broken, exchange.pointer))
+        self._issue(*step.reply.issued if step.reply else ())
+        return step._replace(prompt=_with_model(step.prompt, exchange.url))
+
+    def _best_step(self, exchange: Exchange) -> Step:
+        """By the first provider that reads both sides; failing that, the reply alone."""
+        request: Json = exchange.request.body
+        cause, reply_alone = "", None
         for provider in providers_for(exchange):
-            side = "request"
             try:
-                prompt = _prompt(provider, exchange)
-                sent = [part for raw in prompt.messages for part in self._message(provider, raw)]
-                side = "response"
-                reply = self._reply(provider, exchange)
+                reply = _reply(provider, exchange)
             except MISSHAPEN:
-                causes.append(f"the {side} is not in the shape of {provider.NAME}")
-            else:
-                self._issue(*reply.issued)
-                if type(body := exchange.request.body) is not dict and body != "":
-                    problem = exchange.request.problem or "it is not a JSON object"
-                    cause = f"the request cannot be decoded: {problem}"
-                    self.left.append(Skipped(cause, _content(exchange.request), exchange.pointer))
-                return Step(provider.NAME, prompt, sent, reply)
-        raise _NotReadError(causes[0] if causes else "a model call in a format that is not read")
+                cause = cause or f"the response is not in the shape of {provider.NAME}"
+                continue
+            with suppress(*MISSHAPEN):
+                prompt = provider.read_request(request)
+                if type(prompt.messages) is list:
+                    sent = [p for raw in prompt.messages for p in self._message(provider, raw)]
+                    return Step(provider.NAME, prompt, sent, reply)
+            reply_alone = reply_alone or Step(provider.NAME, Prompt("", [], [], [], {}), [], reply)
+        if reply_alone is None:
+            raise _NotReadError(cause or "a model call in a format that is not read")
+        self._leave_request(exchange, reply_alone.provider)
+        return reply_alone
+
+    def _leave_request(self, exchange: Exchange, provider: str) -> None:
+        request = exchange.request
+        if type(request.body) is dict:
+            cause = f"the request is not in the shape of {provider}"
+        else:
+            cause = f"the request cannot be decoded: {request.problem or 'it is not a JSON object'}"
+        if request.body not in ("", {}):
+            self.left.append(Skipped(cause, _content(request), exchange.pointer))
 
     def _message(self, provider: Provider, raw: Json) -> list[parts.Part]:
         key = (provider.NAME, json_text.dumps(raw))
@@ -80,36 +100,6 @@ class _Reader:
         if found is None:
             found = self._messages[key] = provider.read_message(raw)
         return found
-
-    def _reply(self, provider: Provider, exchange: Exchange) -> Reply:
-        body = exchange.response.body
-        events = body.events if isinstance(body, Stream) else body
-        if not 200 <= exchange.status < 300:
-            if isinstance(body, bytes):
-                raise TypeError
-            return Reply(parts.error(events or "no response", exchange.status))
-        if type(body) is dict:
-            if body.get("error") and not endpoints.is_model_response(body):
-                return Reply(parts.error(body))
-            return provider.read_response(body)
-        if type(events) is not list:
-            raise TypeError
-        sound, broken, failures = [], [], []
-        for event in events:
-            if type(event) is not dict:
-                broken.append(event)
-            elif event.get("error"):
-                failures += parts.error(event["error"])
-                sound += [event] if "choices" in event else []
-            else:
-                sound.append(event)
-        if broken and not sound:
-            raise TypeError
-        reply = provider.read_stream(sound)
-        if broken:
-            cause = "the stream has an event that is not a JSON object"
-            self.left.append(Skipped(cause, broken, exchange.pointer))
-        return reply._replace(parts=reply.parts + failures) if failures else reply
 
     def _leave(self, exchange: Exchange, cause: str, *, by_provider: bool = False) -> None:
         response = _content(exchange.response)
@@ -120,7 +110,9 @@ class _Reader:
                 self._issue(made["name"])
             response = without_bookkeeping(response)
         url = re.sub(_CREDENTIAL, "", exchange.url).rstrip("?&")
-        content = [exchange.method, url, exchange.status, _content(exchange.request), response]
+        # In pieces, since one may be an id that the provider issued.
+        place = re.split(r"([/?])", url)
+        content = [exchange.method, place, exchange.status, _content(exchange.request), response]
         where = f"{exchange.method} {address(url).partition('//')[2].rpartition('@')[2]}"
         self.left.append(Skipped(f"{cause} ({where.strip()})", content, exchange.pointer))
 
@@ -140,13 +132,44 @@ class _Reader:
         return self._issued.get(value, value) if type(value) is str else value
 
 
-def _prompt(provider: Provider, exchange: Exchange) -> Prompt:
-    body = exchange.request.body
-    # The reply is worth showing even when the request was left out of the recording, or spoilt.
-    prompt = provider.read_request(body) if type(body) is dict else Prompt("", [], [], [], {})
-    if type(prompt.messages) is not list:
+def _reply(provider: Provider, exchange: Exchange) -> Reply:
+    body = exchange.response.body
+    events = body.events if isinstance(body, Stream) else body
+    if not 200 <= exchange.status < 300:
+        if isinstance(body, bytes):
+            raise TypeError
+        return Reply(parts.error(events or "no response", exchange.status))
+    if type(body) is dict:
+        if body.get("error") and not endpoints.is_model_response(body):
+            return Reply(parts.error(body))
+        return provider.read_response(body)
+    if body == "":
+        # Recorders save a stream that the client never read as an empty body.
+        return Reply(parts.stop(CUT_OFF))
+    if type(events) is not list:
         raise TypeError
-    in_url = endpoints.model_in(exchange.url)
+    sound, failures = [], []
+    for event in events:
+        if type(event) is not dict:
+            continue
+        if event.get("error"):
+            failures += parts.error(event["error"])
+            sound += [event] if "choices" in event else []
+        else:
+            sound.append(event)
+    if not sound and _broken_events(body):
+        raise TypeError
+    reply = provider.read_stream(sound)
+    return reply._replace(parts=reply.parts + failures) if failures else reply
+
+
+def _broken_events(body: Json) -> list[Json]:
+    events = body.events if isinstance(body, Stream) else body if type(body) is list else ()
+    return [event for event in events if type(event) is not dict]
+
+
+def _with_model(prompt: Prompt, url: str) -> Prompt:
+    in_url = endpoints.model_in(url)
     if prompt.model and in_url and in_url != prompt.model:
         return prompt._replace(params=prompt.params | {"model_in_url": in_url})
     return prompt._replace(model=prompt.model or in_url)

@@ -16,7 +16,7 @@ CONTAINERS = {
     "vcr": ("interactions", "http_interactions", "responses"),
     "har": ("log",),
     "nock": ("scope",),
-    "pairs": ("request", "recordings"),
+    "pairs": ("request", "recordings", "entries"),
     "lone_response": (
         "body",
         "choices",

@@ -9,10 +9,13 @@ from collections.abc import Iterator
 
 from ...model import Json, JsonObject, Pointer
 from ..bodies import decode
-from ..exchange import Exchange, Skipped, Stream
+from ..exchange import Exchange, Message, Skipped
+from ..fields import rest
 from .entries import each, first, status_of
+from .wrappers import message_of, stream_of
 
-_OWN_KEYS = ("test_id", "headers", "provider_metadata")
+_LISTS = ("recordings", "entries")
+_OWN_KEYS = ("test_id", "headers", "provider_metadata", "url", "uri", "method")
 
 
 def name_of(value: Json) -> str | None:
@@ -22,16 +25,13 @@ def name_of(value: Json) -> str | None:
         return None
     if "is_streaming" in response:
         return "llama-stack"
-    return (
-        "request-response"
-        if "url" in request and ("body" in response or "chunks" in response)
-        else None
-    )
+    has_url = "url" in request or "uri" in request
+    return "request-response" if has_url and ("body" in response or "chunks" in response) else None
 
 
 def _pairs(value: Json) -> tuple[Json, Pointer]:
-    is_wrapped = type(value) is dict and "recordings" in value
-    return (value["recordings"], ("recordings",)) if is_wrapped else (value, ())
+    key = next((key for key in _LISTS if key in value), None) if type(value) is dict else None
+    return (value[key], (key,)) if key else (value, ())
 
 
 def read_traffic(value: Json) -> Iterator[Exchange | Skipped]:
@@ -40,36 +40,38 @@ def read_traffic(value: Json) -> Iterator[Exchange | Skipped]:
 
 def _entry(entry: JsonObject, at: Pointer) -> Exchange:
     request, response = entry["request"], entry["response"]
-    keys = [key for key in ("body", "payload", "request_body") if key in request]
-    key = max(keys, key=lambda key: bool(request[key]), default=None)
-    # A recorded tool call, such as a web search, has its arguments where a body would be.
-    sent = request[key] if key else {k: v for k, v in request.items() if k not in _OWN_KEYS}
-    place = "chunks" if response.get("chunks") else "body"
-    body = _data(response.get(place))
-    if type(body) is list:
-        body = [_data(item) for item in body]
-        if response.get("is_streaming") or place == "chunks":
-            body = _stream(body)
     status = response.get("status") or response.get("status_code") or 200
     if response.get("is_exception"):
-        failure = response.get("exception_data") or {}
-        status = failure.get("status_code") or 0
-        body = failure.get("body") or failure or response.get("exception_message")
+        status = (response.get("exception_data") or {}).get("status_code")
     return Exchange(
         request.get("method", "POST").upper(),
-        str(request.get("url", "")),
+        str(request.get("url") or request.get("uri", "")),
         status_of(status),
-        decode(request.get("headers"), sent, (*at, "request", key) if key else (*at, "request")),
-        decode(response.get("headers"), body, (*at, "response", place)),
+        _request(request, (*at, "request")),
+        _response(response, (*at, "response")),
         at,
     )
 
 
-def _stream(chunks: list[Json]) -> Stream | str:
-    """The SDK's objects, pieces of the body, or its lines."""
-    if not chunks or any(type(chunk) is not str for chunk in chunks):
-        return Stream(chunks)
-    return ("" if any("\n" in chunk for chunk in chunks) else "\n\n").join(chunks)
+def _request(request: JsonObject, at: Pointer) -> Message:
+    if key := next((key for key in ("body", "payload", "request_body") if key in request), None):
+        return message_of(request, key, at)
+    # A recorded tool call, such as a web search, has its arguments where a body would be.
+    return decode(request.get("headers"), rest(request, _OWN_KEYS) or None, at)
+
+
+def _response(response: JsonObject, at: Pointer) -> Message:
+    place = "chunks" if response.get("chunks") else "body"
+    if "is_streaming" not in response:
+        return message_of(response, place, at)
+    body = _data(response.get(place))
+    if response.get("is_exception"):
+        failure = response.get("exception_data") or {}
+        body = failure.get("body") or failure or response.get("exception_message")
+    elif type(body) is list:
+        body = [_data(item) for item in body]
+        body = stream_of(body) if response["is_streaming"] else body
+    return decode(response.get("headers"), body, (*at, place))
 
 
 def _data(item: Json) -> Json:

@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from ...model import Json, JsonObject, Pointer
-from ..bodies import decode, from_base64
+from ..bodies import decode
 from ..exchange import Exchange, Message, Skipped
 from .entries import each, first, status_of
+from .wrappers import message_of
 
 
 def name_of(value: Json) -> str | None:
@@ -58,14 +59,6 @@ def _exchange(
 
 
 def _message(side: JsonObject, at: Pointer) -> Message:
-    headers = side.get("headers")
-    key = next((key for key in ("parsed_body", "content", "body") if key in side), "body")
-    body, at = side.get(key), (*at, key)
-    if key == "body" and type(body) is dict:
-        if body.get("base64_string"):
-            return decode(headers, body["base64_string"], (*at, "base64_string"), from_base64)
-        if "string" in body or body.keys() <= {"encoding", "base64_string"}:
-            body, at = body.get("string"), (*at, "string")
-    if key != "parsed_body" and type(body) is list and all(type(c) is bytes for c in body):
-        body = b"".join(body)
-    return decode(headers, body or side.get("form") or body, at)
+    if side.get("parsed_body") is not None:
+        return decode(side.get("headers"), side["parsed_body"], (*at, "parsed_body"))
+    return message_of(side, "content" if "content" in side else "body", at)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from ...model import Json, JsonObject, Role
 from .. import parts
+from ..endpoints import is_chat_response
 from ..fields import as_list, expect_text, rest
 from ..parts import Part
 from ..wire import ROLES, Prompt, Reply, params_of, tool_of
@@ -20,9 +21,7 @@ _MEDIA = ("image_url", "audio_url", "video_url", "document_url")
 
 
 def recognises(request: JsonObject, response: JsonObject) -> bool:
-    if request:
-        return type(request.get("messages")) is list
-    return response.get("object") in ("chat.completion", "chat.completion.chunk")
+    return type(request.get("messages")) is list or is_chat_response(response)
 
 
 def read_request(body: JsonObject) -> Prompt:

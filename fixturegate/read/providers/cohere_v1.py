@@ -18,7 +18,8 @@ _EVENTS = ("stream-start", "text-generation", "stream-end")
 
 
 def recognises(request: JsonObject, response: JsonObject) -> bool:
-    return type(request.get("message")) is str or "chat_history" in request
+    in_request = type(request.get("message")) is str or "chat_history" in request
+    return in_request or ("generation_id" in response and not request)
 
 
 def read_request(body: JsonObject) -> Prompt:

@@ -23,6 +23,8 @@ _SCORES = (
     "retrievalMetadata",
     "googleMapsWidgetContextToken",
 )
+_REASONS = {0: "", 1: "stop", 2: "max_tokens", 3: "safety", 4: "recitation", 5: "other"}
+"""Google's REST clients ask for enums as numbers. Past these, Vertex and Google AI disagree."""
 _REDIRECT = "https://vertexaisearch.cloud.google.com/grounding-api-redirect/"
 
 
@@ -117,7 +119,7 @@ def _built_in(fields: JsonObject) -> list[Part]:
     if code := fields.pop("executableCode", None):
         found += parts.call("code_execution", rest(code, ("id",)), code.get("id"), server=True)
     if ran := fields.pop("codeExecutionResult", None):
-        failed = ran.get("outcome", "OUTCOME_OK") != "OUTCOME_OK"
+        failed = ran.get("outcome", 1) not in (1, "OUTCOME_OK")
         found += parts.result(rest(ran, ("id",)), ran.get("id"), failed=failed, server=True)
     if call := fields.pop("toolCall", None):
         tool = call.get("toolName") or call["toolType"]
@@ -199,7 +201,10 @@ def _candidate(chunks: list[JsonObject], unfinished: str) -> list[Part]:
         notes = (parts.note(kind, _lasting(chunk[key])) for chunk in chunks if key in chunk)
         found += {part.key: part for note in notes for part in note}.values()
     last = next((chunk for chunk in reversed(chunks) if "finishReason" in chunk), {})
-    if stop := parts.stop(last.get("finishReason", unfinished)):
+    reason = last.get("finishReason", unfinished)
+    if type(reason) is int:
+        reason = _REASONS.get(reason, f"finish_reason_{reason}")
+    if stop := parts.stop(reason):
         found += parts.note("finish_message", last.get("finishMessage")) + _blocked(last)
     return found + stop
 

@@ -27,7 +27,9 @@ _ENDS = ("response.completed", "response.incomplete", "response.failed", "respon
 
 
 def recognises(request: JsonObject, response: JsonObject) -> bool:
-    return response.get("object") == "response" or response.get("type") == "response.created"
+    if response.get("object") == "response" or str(response.get("type")).startswith("response."):
+        return True
+    return "input" in request and "error" in response
 
 
 def read_request(body: JsonObject) -> Prompt:

@@ -1,0 +1,73 @@
+"""The objects in which recorders wrap a body, and the other keys under which they put one."""
+
+from __future__ import annotations
+
+import re
+
+from ...model import Json, JsonObject, Pointer
+from ..bodies import decode, from_base64
+from ..exchange import Message, Stream
+
+_LIKE_A_BODY = r"(?i)body|json|payload|chunks|events|^(?:content|data|text|form|stream)$"
+_BESIDE_STRING = frozenset({"string", "encoding", "base64_string", "file"})
+_KINDS = ("empty", "json", "text", "base64", "sse")
+_TAGGED = frozenset({"kind", "value", "chunks", "contentType"})
+
+
+def message_of(side: JsonObject, key: str, at: Pointer) -> Message:
+    """The body of a request or a response, which should be under `key`."""
+    message = _unwrapped(side.get("headers"), side.get(key), (*at, key))
+    if message.body != "":
+        return message
+    # A team's own serialiser may have moved it, and a body that we miss would pass as noise.
+    others = {
+        name: value
+        for name, value in side.items()
+        if name != key and value and not isinstance(value, int) and re.search(_LIKE_A_BODY, name)
+    }
+    if len(others) == 1:
+        [(key, body)] = others.items()
+        return _unwrapped(message.headers, body, (*at, key))
+    return message._replace(body=others) if others else message
+
+
+def stream_of(chunks: list[Json]) -> Stream | str:
+    """From the SDK's objects, pieces of the body, or its lines."""
+    if not chunks or any(type(chunk) is not str for chunk in chunks):
+        return Stream(chunks)
+    return ("" if any("\n" in chunk for chunk in chunks) else "\n\n").join(chunks)
+
+
+def _unwrapped(headers: Json, body: Json, at: Pointer) -> Message:
+    if type(body) is dict:
+        if body.get("base64_string"):
+            return decode(headers, body["base64_string"], (*at, "base64_string"), from_base64)
+        if body.get("string") or (body.keys() <= _BESIDE_STRING and body.keys() != {"file"}):
+            body, at = body.get("string"), (*at, "string")
+        elif body.get("kind") in _KINDS and body.keys() <= _TAGGED:
+            return _tagged(headers, body, at)
+    if at[-1] == "chunks" and type(body) is list:
+        return decode(headers, stream_of(body), at)
+    return decode(headers, _from_python(body), at)
+
+
+def _tagged(headers: Json, body: JsonObject, at: Pointer) -> Message:
+    """Braintrust's recorder says what kind of body it is."""
+    if "chunks" in body:
+        return decode(headers, "\n\n".join(body["chunks"]), (*at, "chunks"))
+    unwrap = from_base64 if body["kind"] == "base64" else None
+    return decode(headers, body.get("value"), (*at, "value"), unwrap)
+
+
+def _from_python(body: Json) -> Json:
+    """vcrpy saves a body that was sent as an object in the form that `pickle` gives it."""
+    match body:
+        case str() | bytes():
+            return body
+        case {"state": [bytes(buffer), int(), None]}:
+            return buffer
+        case {"args": [[bytes(), *_] as chunks], "state": int()} | ([bytes(), *_] as chunks):
+            return b"".join(chunks)
+        case [str(text), "latin-1"]:
+            return text.encode("latin-1")
+    return body
