@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from functools import lru_cache
 
@@ -12,24 +13,34 @@ def _names(text: str) -> frozenset[str]:
     return frozenset(text.replace("_", "").split())
 
 
-# These two say when a program ran and for how long, even inside a tool's result.
-MOMENT_KEYS = _names("""
+# These two count inside a tool's result too, with or without a unit after them.
+_MOMENT_KEYS = _names("""
     timestamp ts created created_at create_time creation_time creation_timestamp updated_at
     update_time recorded_at generated_at fetched_at retrieved_at requested_at processed_at
-    executed_at server_time
+    executed_at queried_at checked_at request_time request_timestamp response_timestamp server_time
 """)
-DURATION_KEYS = _names("""
-    latency latency_ms latency_seconds duration_ms duration_us duration_ns elapsed elapsed_ms
-    elapsed_time elapsed_seconds took took_ms response_time response_time_ms execution_time
-    execution_time_ms processing_time_ms processing_ms
+_DURATION_KEYS = _names("""
+    latency duration_ms duration_us duration_ns elapsed elapsed_time took response_time
+    execution_time processing_time processing_ms query_time generation_time
 """)
+_UNITS = ("", "ms", "s", "sec", "seconds", "millis", "us", "ns", "utc", "iso", "unix", "epoch")
+TIME_KEYS = {
+    stem + unit: kind
+    for kind, stems in (("moment", _MOMENT_KEYS), ("duration", _DURATION_KEYS))
+    for stem in stems
+    for unit in _UNITS
+}
 _CONVERSATION_KEYS = _names("""
     id call_id tool_call_id tool_use_id request_id response_id message_id trace_id span_id run_id
     started_at finished_at completed_at received_at duration usage tokens token_count token_usage
     input_tokens output_tokens prompt_tokens completion_tokens total_tokens cached_tokens
     reasoning_tokens system_fingerprint service_tier headers signature thought_signature
-""").union(MOMENT_KEYS, DURATION_KEYS)
-_EXPECTATIONS = ("expect", "assert", "should", "must", "oracle", "scorer", "budget", "threshold")
+""")
+_EVERYDAY_WORDS = _names("id usage signature duration tokens headers created")
+_EXPECTATION = (
+    r"(?:[eE]xpect(?:s|ed|ations?)?|[aA]ssert(?:s|ions?)?|should|must)(?![a-z])"
+    r"|(?:oracle|scorers?|budgets|thresholds?)$"
+)
 
 
 @lru_cache(4096)
@@ -38,13 +49,21 @@ def plain_key(key: str) -> str:
     return key.lower().replace("_", "").replace("-", "")
 
 
-def is_bookkeeping_key(key: str) -> bool:
+def time_kind(key: str) -> str:
+    """`moment` or `duration` for a key that says when, or for how long, a program ran."""
+    return TIME_KEYS.get(plain_key(key).lstrip("@"), "")
+
+
+def is_bookkeeping(key: str, value: Json, *, in_meta: bool = False) -> bool:
     """For the conversation's own objects, not for the inside of `args` or `output`."""
-    return plain_key(key) in _CONVERSATION_KEYS
+    if in_meta and isinstance(value, str) and plain_key(key) in _EVERYDAY_WORDS:
+        # A team may use these for words of its own, or for a ticket's number.
+        return re.fullmatch(r"(?=.*\d)\S{16,}", value) is not None
+    return plain_key(key) in _CONVERSATION_KEYS or bool(time_kind(key))
 
 
 def is_expectation(key: str) -> bool:
-    return plain_key(key).startswith(_EXPECTATIONS)
+    return re.match(_EXPECTATION, key) is not None
 
 
 def _objects(parent: Json, key: str) -> Iterator[tuple[int, JsonObject]]:
@@ -72,9 +91,10 @@ def bookkeeping_fields(value: Json, *, meta_only: bool = False) -> list[Pointer]
     return [
         (*pointer, key)
         for pointer, holder in places
-        for key in holder
+        for key, inner in holder.items()
         # Without a ref, an id may be all that joins a result to its call.
-        if is_bookkeeping_key(key) and (len(pointer) < 4 or "ref" in holder)
+        if is_bookkeeping(key, inner, in_meta=pointer == ("meta",))
+        and (len(pointer) < 4 or "ref" in holder)
     ]
 
 

@@ -36,13 +36,24 @@ def syntax_of(path: str) -> Syntax:
 
 
 class Document:
-    """Bad input does not raise: it sets `error`, and `value` is then None."""
+    """Bad input does not raise: it sets `error`, and `value` is then None.
 
-    def __init__(self, path: str, data: bytes | InputError, forced_kind: Kind | None = None):
+    A file that someone named, or whose kind is forced, is parsed whatever its extension.
+    """
+
+    def __init__(
+        self,
+        path: str,
+        data: bytes | InputError,
+        forced_kind: Kind | None = None,
+        *,
+        is_named: bool = False,
+    ):
         self.path = path
         self.data = data if isinstance(data, bytes) else b""
         self.forced_kind = forced_kind
         self.syntax = syntax_of(path)
+        self._any_extension = is_named or forced_kind is not None
         self.text = ""
         self.value: Json = None
         self.error = None if isinstance(data, bytes) else data
@@ -67,7 +78,7 @@ class Document:
             # Enough to recognise the file and to scan it.
             self.text = data.decode(errors="replace")
             raise
-        if self.syntax == "text" and self.forced_kind:
+        if self.syntax == "text" and self._any_extension:
             self.syntax = "json" if self.text.lstrip().startswith(("{", "[")) else "yaml"
         if self.syntax == "json":
             self.value = json_text.loads(self.text)

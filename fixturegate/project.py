@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,8 @@ class Project:
     def __init__(self, tree: Tree, settings: Settings | None = None):
         self.tree = tree
         self.settings = load_settings(tree) if settings is None else settings
+        self.named: Collection[str] = ()
+        """Files that someone asked for by name, which are read whatever their extension."""
 
     @cached_property
     def masker(self) -> Masker:
@@ -27,7 +30,11 @@ class Project:
 
     def may_be_ours(self, path: str) -> bool:
         """Going by the path alone."""
-        return syntax_of(path) != "text" or self.settings.forced_kind(path) is not None
+        return (
+            syntax_of(path) != "text"
+            or path in self.named
+            or self.settings.forced_kind(path) is not None
+        )
 
     def document(self, path: str) -> Document | None:
         """Read and parse afresh; None when there is no such file."""
@@ -36,4 +43,6 @@ class Project:
             data = self.tree.read(path)
         except InputError as error:
             data = error
-        return None if data is None else Document(path, data, self.settings.forced_kind(path))
+        if data is None:
+            return None
+        return Document(path, data, self.settings.forced_kind(path), is_named=path in self.named)

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from . import globs
+from .document import syntax_of
 from .errors import InputError, UsageError
 from .findings import Finding
 from .model import JsonObject, Kind, format_pointer
@@ -14,6 +15,7 @@ from .trees import Tree
 
 OWN_FILE = ".fixturegate.toml"
 PYPROJECT = "pyproject.toml"
+_FORCED_KINDS: tuple[Kind, ...] = ("conversation", "contract", "recording")
 
 
 class Settings(NamedTuple):
@@ -37,12 +39,10 @@ class Settings(NamedTuple):
     evidence_index: str = ""
 
     def forced_kind(self, path: str) -> Kind | None:
-        if self.conversations and globs.matches(path, self.conversations):
-            return "conversation"
-        if self.contracts and globs.matches(path, self.contracts):
-            return "contract"
-        if self.recordings and globs.matches(path, self.recordings):
-            return "recording"
+        named = self.conversations, self.contracts, self.recordings
+        for kind, patterns in zip(_FORCED_KINDS, named, strict=True):
+            if patterns and globs.matches(path, _naming(path, patterns)):
+                return kind
         return None
 
     def excludes(self, path: str) -> bool:
@@ -56,6 +56,15 @@ class Settings(NamedTuple):
             and globs.matches(finding.path, [entry["path"]])
             for entry in self.allow
         )
+
+
+def _naming(path: str, patterns: Sequence[str]) -> Sequence[str]:
+    """A folder covers its data files, not its README: another file must be named as such."""
+    if syntax_of(path) != "text":
+        return patterns
+    name = path.rpartition("/")[2]
+    endings = ((glob, glob.rpartition("/")[2]) for glob in patterns)
+    return [glob for glob, last in endings if last.strip("*") and globs.matches(name, [last])]
 
 
 def settings_table(tree: Tree) -> tuple[str, JsonObject]:
@@ -110,7 +119,7 @@ def _bad_patterns(table: JsonObject) -> list[str]:
         for index, entry in enumerate(table.get(setting, ())):
             try:
                 re.compile(entry.get("pattern", ""))
-            except re.error as error:
+            except (re.error, OverflowError, RecursionError) as error:
                 where = format_pointer((setting, index, "pattern"))
                 problems.append(f"`{where}` is not a regular expression: {error}")
     return problems

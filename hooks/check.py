@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import argparse
 
-from fixturegate.checks import PARTS, publishable, run_checks
+from fixturegate.checks import PARTS, Checked, publishable, run_checks
 from fixturegate.errors import UsageError
-from fixturegate.findings import Finding, has_errors
+from fixturegate.findings import has_errors
+from fixturegate.project import Project
 from fixturegate.report import findings as report
 
 from . import terminal
@@ -29,50 +30,55 @@ def configure(parser: argparse.ArgumentParser) -> None:
     terminal.add_colour_option(parser)
 
 
-def _staged_noise(workspace: Workspace, paths: list[str]) -> list[Finding]:
+def _paths(workspace: Workspace, options: argparse.Namespace) -> list[str]:
+    if not options.staged:
+        return workspace.paths(options.paths)
+    if not workspace.tree.is_checkout:
+        raise UsageError("--staged needs a git checkout")
+    named = workspace.paths(options.paths) if options.paths else workspace.tree.staged("AMT")
+    # pre-commit never passes a deleted file, yet a contract may point at it.
+    return named + workspace.tree.staged("D")
+
+
+def _with_index(
+    workspace: Workspace, checked: Checked, paths: list[str], options: argparse.Namespace
+) -> Checked:
     from fixturegate.checks import noise
     from fixturegate.git import Repository
 
     with Repository(workspace.tree.top) as repository:
-        return publishable(noise.check(repository, workspace.settings, set(paths)), workspace)
+        if not (options.paths or checked.fixed) and repository.changed_paths():
+            # Nothing has put the unstaged edits aside, and they are not what will be committed.
+            index = Project(repository.index(), workspace.settings)
+            earlier = workspace.committed_document
+            checked = run_checks(index, paths, options.only or PARTS, earlier=earlier)
+        if "noise" not in (options.only or ["noise"]):
+            return checked
+        bugs = publishable(noise.check(repository, workspace.settings, set(paths)), workspace)
+    return checked._replace(findings=sorted(checked.findings + bugs))
 
 
 def run(options: argparse.Namespace) -> int:
+    if "noise" in (options.only or ()) and not options.staged:
+        raise UsageError("--only noise needs --staged")
     workspace = Workspace()
-    parts = options.only or [*PARTS, "noise"]
-    if not options.staged:
-        if options.only and "noise" in parts:
-            raise UsageError("--only noise needs --staged")
-        paths = workspace.paths(options.paths)
-    elif workspace.tree.is_checkout:
-        # pre-commit never passes a deleted file, yet a contract may point at it.
-        paths = workspace.paths(options.paths) if options.paths else workspace.tree.staged("AMT")
-        paths += workspace.tree.staged("D")
-    else:
-        raise UsageError("--staged needs a git checkout")
-    findings, kinds, fixed = run_checks(
+    paths = _paths(workspace, options)
+    checked = run_checks(
         workspace,
         paths,
-        parts,
+        options.only or PARTS,
         write=workspace.write if options.fix else None,
         earlier=workspace.committed_document,
         progress=lambda items: tracked(items, "checking"),
     )
-    if options.staged and kinds and "noise" in parts:
-        findings = sorted(findings + _staged_noise(workspace, paths))
-    if fixed:
-        fixed = workspace.masker.mask([workspace.shown(path) for path in fixed])
-    terminal.emit(_report(options, workspace, findings, fixed, len(kinds)))
-    return 1 if fixed or has_errors(findings) else 0
+    if options.staged and (checked.kinds or (paths and not options.paths)):
+        checked = _with_index(workspace, checked, paths, options)
+    terminal.emit(_report(options, workspace, checked))
+    return 1 if checked.fixed or has_errors(checked.findings) else 0
 
 
-def _report(
-    options: argparse.Namespace,
-    workspace: Workspace,
-    findings: list[Finding],
-    fixed: list[str],
-    count: int,
-) -> str:
+def _report(options: argparse.Namespace, workspace: Workspace, checked: Checked) -> str:
+    findings, kinds, fixed = checked
     if options.format == "github":
         from fixturegate.report.annotations import annotation
 
@@ -82,6 +88,8 @@ def _report(
 
         return sarif.render(findings)
     findings = [finding._replace(path=workspace.shown(finding.path)) for finding in findings]
+    if fixed:
+        fixed = workspace.masker.mask([workspace.shown(path) for path in fixed])
     if options.format == "json":
         return report.as_json(findings, fixed)
-    return report.as_text(findings, fixed, count, colour=terminal.wants_colour(options.color))
+    return report.as_text(findings, fixed, len(kinds), colour=terminal.wants_colour(options.color))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import sys
 from functools import partial
 from typing import get_args
 
@@ -21,7 +22,10 @@ _progress = partial(tracked, label="comparing")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [options] [PATH PATH | REV | REV REV | BASE...HEAD | --staged [REV]]"
+    parser.usage = (
+        "%(prog)s [options] OLD NEW\n"
+        "       %(prog)s [options] [REV | REV REV | BASE...HEAD | --staged [REV]] [-- PATH…]"
+    )
     parser.epilog = "With no argument, the working tree is compared with HEAD."
     parser.add_argument("sides", nargs="*", help=argparse.SUPPRESS)
     parser.add_argument("--staged", "--cached", action="store_true", help="review the index")
@@ -69,23 +73,33 @@ def _selection(
     return before, working, repository.changed_paths(commits[0]) + untracked
 
 
-def _review(sides: list[str], *, staged: bool) -> Review:
+def _below(pairs: list[PathPair], paths: list[str]) -> list[PathPair]:
+    def is_wanted(path: str) -> bool:
+        return any(top in (".", path) or path.startswith(f"{top}/") for top in paths)
+
+    return [pair for pair in pairs if any(map(is_wanted, filter(None, pair)))] if paths else pairs
+
+
+def _review(arguments: list[str], *, staged: bool) -> Review:
     working = WorkingTree()
-    if len(sides) > 2:
-        raise UsageError("give two files, two folders, or at most two revisions")
-    if len(sides) == 2 and not staged and any(map(os.path.lexists, sides)):
-        if all(map(os.path.isfile, sides)):
-            return _review_files(working, sides)
-        if all(map(os.path.isdir, sides)):
-            return _review_folders(working, sides)
-        if any(map(os.path.isfile, sides)) or not working.is_checkout:
-            raise UsageError(f"{next(s for s in sides if not os.path.isfile(s))}: no such file")
+    if len(arguments) == 2 and not staged and "--" not in sys.argv:
+        if all(map(os.path.isfile, arguments)):
+            return _review_files(working, arguments)
+        if all(map(os.path.isdir, arguments)):
+            return _review_folders(working, arguments)
+        if os.path.isfile(arguments[0]):
+            raise UsageError(f"{arguments[1]}: no such file")
     if not working.is_checkout:
-        raise UsageError("this is not a git checkout, so name two files that exist")
+        raise UsageError("this is not a git checkout, so name two files or folders that exist")
     with Repository(working.top) as repository:
-        before, after, pairs = _selection(repository, working, sides, staged=staged)
+        paths = [a for a in arguments if os.path.exists(a) and not repository.find_commit(a)]
+        revisions = [argument for argument in arguments if argument not in paths]
+        if len(revisions) > 2:
+            raise UsageError("give at most two revisions, and paths that exist")
+        before, after, pairs = _selection(repository, working, revisions, staged=staged)
         # Between commits, as in the bot, a change cannot bring the settings that judge it.
         settings = load_settings(before if after.revision else after)
+        pairs = _below(pairs, [working.relative(path) for path in paths])
         return review_changes(before, after, pairs, settings, _progress)
 
 

@@ -32,7 +32,9 @@ class Workspace(Project):
         return list(dict.fromkeys(paths))
 
     def named_document(self, argument: str) -> Document:
+        self.named = [self.tree.relative(argument)]
         document = self.document(self.tree.relative(argument))
+        self.named = ()
         if document is None:
             raise UsageError(f"{argument}: no such file")
         return document

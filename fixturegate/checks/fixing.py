@@ -15,6 +15,8 @@ def fixed_bytes(document: Document, allowed: Collection[str] = ()) -> bytes:
     if not is_rewritable(document) or "format/canonical" in allowed:
         return document.data
     value = json_text.loads(document.text)
+    if document.kind == "conversation" and not (type(value) is dict and "meta" in value):
+        return document.data  # A near miss may be another program's file.
     if document.kind == "conversation" and "conversation/bookkeeping" not in allowed:
         strip_bookkeeping(value)
     if document.kind == "conversation" and "conversation/ref-order" not in allowed:

@@ -19,7 +19,9 @@ _BROKEN_CASSETTE = r"""(?m)^\W*(?:http_)?interactions["']?:"""
 def check(document: Document, project: Project) -> list[Finding]:
     """Called for every data file, ours or not, and for any file in a fixture folder."""
     leaks = reportable(document, project)
-    findings = _unsearched(document) if document.error and _is_searched(document) else []
+    # For a file of ours, the `input` rules say that it cannot be read.
+    is_unreported = document.kind == "other" or project.settings.excludes(document.path)
+    findings = _unsearched(document) if is_unreported and _is_searched(document) else []
     if leaks:
         from ..scan.reporting import findings_for
 

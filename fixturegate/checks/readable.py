@@ -4,11 +4,14 @@ from __future__ import annotations
 
 from ..document import Document
 from ..findings import Finding, Severity
+from ..recognise import in_fixture_folder
 
 
 def check(document: Document) -> list[Finding]:
     if error := document.error:
-        severity: Severity = "warning" if error.rule == "input/lfs-pointer" else "error"
+        is_guess = not (document.text or document.forced_kind or in_fixture_folder(document.path))
+        is_lenient = error.rule == "input/lfs-pointer" or (is_guess and document.kind != "other")
+        severity: Severity = "warning" if is_lenient else "error"
         finding = document.finding(error.rule, error.message, error.remedy)
         return [finding._replace(line=error.line, column=error.column, severity=severity)]
     if document.kind == "recording" and document.recording is None:

@@ -7,11 +7,8 @@ from collections.abc import Collection
 from ..model import Json, JsonObject
 from ..syntax.json_text import identity
 from . import ids
-from .align import align_lists, likeness
+from .align import align_lists
 from .steps import pair_steps, steps_of
-
-# Random ids have little in common. Two that are this alike are a counter, a code or a name.
-_TOO_ALIKE = 0.8
 
 
 def bind_ids(
@@ -26,7 +23,7 @@ def bind_ids(
         gone = [piece for piece in ids.pieces(old) if piece in old_ids]
         come = [piece for piece in ids.pieces(new) if piece in new_ids]
         for old_id, new_id in zip(gone, come, strict=False):
-            if old_id not in bound and new_id not in taken and _are_two_draws(old_id, new_id):
+            if old_id not in bound and new_id not in taken and ids.are_two_draws(old_id, new_id):
                 bound[old_id] = new_id
                 taken.add(new_id)
 
@@ -53,8 +50,3 @@ def bind_ids(
         if pairing.old is not None and pairing.new is not None:
             bind(old_steps[pairing.old].result, new_steps[pairing.new].result)
     return bound
-
-
-def _are_two_draws(old_id: str, new_id: str) -> bool:
-    is_fixed = ids.is_stand_in(old_id) or ids.is_stand_in(new_id)
-    return is_fixed or likeness(old_id, new_id) < _TOO_ALIKE

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from functools import lru_cache
 
 from ..bookkeeping import plain_key
 from ..document import Document
 from ..model import Json, Pointer
-from ..read.exchange import Message, Stream
+from ..read.exchange import Stream
 
-Fields = defaultdict[str, set[object]]
+Leaves = defaultdict[tuple[str, str], set[object]]
 
-CHUNKING = "stream chunking"
+_NONE: frozenset[object] = frozenset()
+_CHUNKING = "stream chunking"
 _GROUPS = (
     (
         "call ids",
@@ -36,29 +38,21 @@ def _name(parent: str, key: str, streamed: bool) -> str:
     for name, pattern in _GROUPS:
         if any(re.fullmatch(pattern, spelling) for spelling in reversed(spellings)):
             return name
-    return CHUNKING if streamed and re.fullmatch(_STREAMED_TEXT, spellings[0]) else key
+    return _CHUNKING if streamed and re.fullmatch(_STREAMED_TEXT, spellings[0]) else key
 
 
-def _collect(fields: Fields, value: Json, parent: str, key: str, streamed: bool) -> None:
+def _collect(leaves: Leaves, value: Json, parent: str, key: str) -> None:
     if type(value) is dict:
         for name, inner in value.items():
             if type(inner) is dict or type(inner) is list:
-                _collect(fields, inner, key, name, streamed)
+                _collect(leaves, inner, key, name)
             else:
-                fields[_name(key, name, streamed)].add(inner)
+                leaves[key, name].add(inner)
     elif type(value) is list:
         for item in value:
-            _collect(fields, item, parent, key, streamed)
+            _collect(leaves, item, parent, key)
     else:
-        fields[_name(parent, key, streamed)].add(value)
-
-
-def _collect_message(fields: Fields, message: Message) -> None:
-    if isinstance(message.body, Stream):
-        fields[CHUNKING].add(len(message.body.events))
-        _collect(fields, message.body.events, "", "body", True)
-    else:
-        _collect(fields, message.body, "", "body", False)
+        leaves[parent, key].add(value)
 
 
 def _without(value: Json, pointers: list[Pointer]) -> Json:
@@ -76,24 +70,57 @@ def _without(value: Json, pointers: list[Pointer]) -> Json:
     return copy
 
 
-def _fields(document: Document) -> Fields:
-    fields: Fields = defaultdict(set)
-    exchanges = document.recording.exchanges if document.recording else []
-    messages = [message for e in exchanges for message in (e.request, e.response)]
-    for message in messages:
-        _collect_message(fields, message)
-    stored = _without(document.value, [message.pointer for message in messages])
-    _collect(fields, stored, "", "the recorder's fields", False)
-    return fields
+class _Values:
+    """Every value of a recording by its last two keys, however it was encoded."""
+
+    def __init__(self, document: Document):
+        self.whole: Leaves = defaultdict(set)
+        self.streamed: Leaves = defaultdict(set)
+        exchanges = document.recording.exchanges if document.recording else []
+        messages = [message for e in exchanges for message in (e.request, e.response)]
+        for message in messages:
+            for name, values in message.headers.items():
+                self.whole["headers", name].update(values)
+            if isinstance(message.body, Stream):
+                self.streamed["", "delta"].add(len(message.body.events))
+                _collect(self.streamed, message.body.events, "", "body")
+            else:
+                _collect(self.whole, message.body, "", "body")
+        stored = _without(document.value, [message.pointer for message in messages])
+        _collect(self.whole, stored, "", "the recorder's fields")
+
+    def only_here(self, other: _Values) -> Iterator[tuple[str, str, bool, set[object]]]:
+        sides = (False, self.whole, other.whole), (True, self.streamed, other.streamed)
+        for streamed, own, others in sides:
+            for keys, values in own.items():
+                if only := values - others.get(keys, _NONE):
+                    yield *keys, streamed, only
 
 
 def _is_placeholder(value: object) -> bool:
     return not value or (isinstance(value, str) and _PLACEHOLDER.search(value) is not None)
 
 
-def churned_fields(before: Document, after: Document) -> set[str]:
-    """The fields with new values. Fields that were dropped or scrubbed are not among them."""
-    old, new = _fields(before), _fields(after)
-    return {
-        name for name, values in new.items() if not all(map(_is_placeholder, values - old[name]))
-    }
+def _comments(text: str) -> set[str]:
+    return set(re.findall("#.*", text))
+
+
+class Churn:
+    def __init__(self, before: Document, after: Document):
+        self._texts = before.text, after.text
+        self._old, self._new = _Values(before), _Values(after)
+
+    def fields(self) -> set[str]:
+        """Those with new values. Fields that were dropped or scrubbed are not among them."""
+        return {
+            _name(parent, key, streamed)
+            for parent, key, streamed, values in self._new.only_here(self._old)
+            if not all(map(_is_placeholder, values))
+        }
+
+    def dropped(self) -> list[Json]:
+        """What only the old version has, under its keys."""
+        values = [
+            {parent: {key: list(only)}} for parent, key, _, only in self._old.only_here(self._new)
+        ]
+        return [*values, *(_comments(self._texts[0]) - _comments(self._texts[1]))]

@@ -31,8 +31,13 @@ class Comparison:
         old_tokens, new_tokens = result_tokens(before), result_tokens(after)
         old_signs = signs_of_noise(old_tokens, new_tokens)
         new_signs = signs_of_noise(new_tokens, old_tokens)
-        self._old = [Quiet(conversation, overrides, old_signs) for conversation in before]
-        self._new = [Quiet(conversation, overrides, new_signs) for conversation in after]
+        for keep_times in (False, True):
+            self._old = [Quiet(one, overrides, old_signs, keep_times=keep_times) for one in before]
+            self._new = [Quiet(one, overrides, new_signs, keep_times=keep_times) for one in after]
+            # A time may come or go. One that takes another key or type changes the result's shape.
+            was, now = ({s for q in side for s in q.time_shapes} for side in (self._old, self._new))
+            if was <= now or now <= was:
+                break
         self._fixed_ids = self._ids_on_both_sides()
         self.churned: set[str] = set()
         """The fields in which the new side has new noise. Noise that was stripped is not here."""

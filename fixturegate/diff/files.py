@@ -176,6 +176,10 @@ class FileComparison:
     def _conversations(self, diff: FileDiff, old: Side, new: Side) -> FileDiff:
         overrides = Overrides(new.project.settings, diff.path, self._mask)
         comparison = Comparison(old.conversations, new.conversations, overrides)
+        hosts = [", ".join(side.domains) for side in (old, new)]
+        if all(hosts) and hosts[0] != hosts[1] and comparison.rows:
+            moved = Change("model", "changed", "host", hosts[0], hosts[1])
+            comparison.rows[0].insert(0, Row(None, None, [moved]))
         old_unread, new_unread = old.unread, new.unread
         unread = {**old_unread, **new_unread}
         causes = [unread[key] for key in unread if key not in old_unread or key not in new_unread]
@@ -195,18 +199,23 @@ class FileComparison:
             if diff.status != "noise" or len(notes) < 2 or same(*notes):
                 return diff
             return self._deliberate_edit(diff, old.document.value, new.document.value)
-        digest = digest_of(diff.path, comparison.digest(), list(old_unread), list(new_unread))
+        digest = digest_of(
+            diff.path, comparison.digest(), hosts, list(old_unread), list(new_unread)
+        )
         return diff._replace(digest=digest)
 
     def _same_behaviour(self, diff: FileDiff, old: Side, new: Side, churned: set[str]) -> FileDiff:
         before, after = old.document, new.document
+        may_have_lost_a_leak = True
         if before.kind == after.kind == "recording":
-            from .churn import churned_fields
+            from .churn import Churn
 
-            churned = churned | churned_fields(before, after)
+            churn = Churn(before, after)
+            churned = churned | churn.fields()
+            may_have_lost_a_leak = not self._masker.scanner.is_clean(churn.dropped())
         if not churned:
             return diff._replace(reason="the same conversation, and no new noise")
-        if (leaks := old.leaks(diff.path)) and leaks - new.leaks(diff.path):
+        if may_have_lost_a_leak and old.leaks(diff.path) - new.leaks(diff.path):
             # Calling this noise would advise a revert that brings the value back.
             return diff._replace(reason="a secret or personal value was removed")
         return diff._replace(status="noise", noise=sorted(churned))

@@ -10,6 +10,7 @@ from functools import lru_cache
 
 from ..model import Json
 from ..syntax.json_text import dumps
+from .align import likeness
 
 _UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 _TOKEN = re.compile(r"[A-Za-z0-9_-]{8,}")
@@ -18,8 +19,13 @@ _WORD = re.compile(r"(?=[A-Z]?[a-z]*[aeiouy]|[AEIOU])[A-Z]?[a-z]{2,}")
 _ID_KEY = re.compile(r"(?:^|_)(?:ids?|uuids?|guid|uid|ref|reference|token|cursor|nonce|handle)$")
 # Values under these keys are made from content or name a product, however random they look.
 _CONTENT_KEY = re.compile(
-    r"(?:^|_)(?:hash|checksum|digest|sha\d*|md5|crc\d*|commit|revision|base64|b64|encoded|hex"
-    r"|cipher(?:text)?|password|sku|asin|isbn|isin|vin|model|version|colou?r)(?:_|$)"
+    r"(?:^|_)(?:hash|checksum|digest|sha\d*|md5|crc\d*|commit|revision|base64|b64|(?:en|de)coded|hex"
+    r"|amount|balance|cipher(?:text)?|password|sku|asin|isbn|isin|vin|model|version|colou?r)(?:_|$)"
+)
+# Dates, durations and numbers, written without separators.
+_NOTATION = re.compile(
+    r"^(?:0x|P(?:\d+[YMWD])*T\d+[HMS])|^20\d\d[01]\d[0-3]\d(?:T|$)"
+    r"|^\d\d?(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\d\d"
 )
 _ANSWER_KEYS = frozenset({"", "result", "output", "value", "data", "content", "text", "answer"})
 _LONGEST = 64
@@ -36,18 +42,48 @@ def _is_hex(text: str) -> bool:
     return not text.strip(string.hexdigits) and (text == text.lower() or text == text.upper())
 
 
-def _looks_random(text: str, *, declared: bool) -> bool:
-    """`declared` means that a key or a prefix calls it an id, so less evidence is needed."""
-    if not (8 if declared else 12) <= len(text) <= _LONGEST or text.isdigit():
+def _share_in_words(text: str) -> float:
+    return sum(map(len, _WORD.findall(text))) / len(text)
+
+
+def _could_be_drawn(text: str) -> bool:
+    """Any id passes this, but for a rare draw. So does many a product code."""
+    if not 8 <= len(text) <= _LONGEST or _NOTATION.search(text):
         return False
+    if text.islower() or text.isupper() or text.isdigit():
+        return _is_hex(text) or not text.isalpha()
+    return _share_in_words(text) < 0.72
+
+
+def looks_random(text: str) -> bool:
+    """Whether something that stands where an id would is evidently drawn at random."""
+    if re.fullmatch(_UUID, text):
+        return len(set(text)) > 6 or is_stand_in(text)
+    text = text.replace("-", "").replace("_", "")
+    if not _could_be_drawn(text) or text.isdigit():
+        return text.isdigit() and len(text) >= 13
     if _is_hex(text):
-        return not text.isalpha() and (declared or len(text) not in (40, 64))
-    in_words = sum(map(len, _WORD.findall(text))) / len(text)
+        return not text.isalpha()
     if text.islower() or text.isupper():
         switches = len(re.findall(r"[A-Za-z](?=\d)|\d(?=[A-Za-z])", text))
-        is_date = re.search(r"20\d\d[01]\d[0-3]\d", text)
-        return switches >= 3 and not is_date and (declared or in_words < 0.6)
-    return in_words < (0.8 if declared else 0.5)
+        return switches >= 2 and sum(map(str.isalpha, text)) >= len(text) / 4
+    return len(text) >= 12 or _share_in_words(text) < 0.5
+
+
+def are_two_draws(old: str, new: str) -> bool:
+    """Whether one generator could well have given both."""
+    if is_stand_in(old) or is_stand_in(new):
+        return looks_random(old) and looks_random(new)
+    if len(old) != len(new) and not (old + new).isdigit():
+        return False
+    random = [text for text in (old, new) if looks_random(text)]
+    if len(random) == 1 and re.fullmatch(_UUID, random[0]):
+        return False  # The other may be the nil UUID.
+    if not random or (any(map(_is_hex, random)) and not (_is_hex(old) and _is_hex(new))):
+        return False
+    # Two that are this alike are a counter, a code or a name, unless a clock leads them.
+    is_object_id = len(old) == 24 and _is_hex(old) and old[:8] != new[:8]
+    return is_object_id or likeness(old, new) < 0.8
 
 
 def tokens(value: Json) -> list[bytes]:
@@ -60,36 +96,45 @@ def tokens(value: Json) -> list[bytes]:
 
 
 def may_hold_id(token: str) -> bool:
-    """False for words, dates and short numbers."""
-    if len(token) < 8 or re.fullmatch(r"[A-Z]?[a-z_-]*|\d{,12}", token):
+    """False for words and dates."""
+    if len(token) < 8 or re.fullmatch(r"[A-Z]?[a-z_-]*", token):
         return False
     return _PIECE.search(token) is not None or _is_url_safe_id(token)
 
 
 def ids_in(value: str | int, key: str) -> list[str]:
-    """The random-looking parts of one value in a tool's result, without prefixes like `ord_`."""
+    """What may be ids in one value of a tool's result, without prefixes like `ord_`."""
     text, words = str(value), _words_of(key)
     if len(text) < 8 or _CONTENT_KEY.search(words):
         return []
     named_id = _ID_KEY.search(words) is not None
     if text.isdigit():
-        return [text] if named_id and len(text) >= 13 else []
+        return [text] if named_id else []
     if named_id and _is_url_safe_id(text):
         return [text]
-    found = []
-    for match in _PIECE.finditer(text):
-        piece, (start, end) = match[0], match.span()
-        if piece.isalpha() and piece[1:].islower():
-            continue
-        lead = text[max(start - 4, 0) : start].lower()
-        declared = named_id or re.search(r"(?:[a-z][_-]|\bid[:= ] ?)$", lead) is not None
-        is_answer = piece == text and words in _ANSWER_KEYS
-        is_base64 = lead.endswith("+") or text.startswith(("+", "="), end)
-        if "-" in piece or (
-            not is_answer and not is_base64 and _looks_random(piece, declared=declared)
-        ):
-            found.append(piece)
-    return found
+    return [
+        match[0]
+        for match in _PIECE.finditer(text)
+        if "-" in match[0]
+        or (_could_be_drawn(match[0]) and (named_id or _is_unnamed_id(match, words)))
+    ]
+
+
+def _is_unnamed_id(match: re.Match[str], key: str) -> bool:
+    """Without a key that calls it an id, it takes a prefix or more length to be one."""
+    piece, text, (start, end) = match[0], match.string, match.span()
+    lead = text[max(start - 4, 0) : start].lower()
+    if lead.endswith("+") or text.startswith(("+", "="), end):
+        return False  # Base64.
+    if re.search(r"(?:[a-z][_-]|\bid[:= ] ?)$", lead):
+        is_code = piece.isupper() and text[max(start - 2, 0)].isupper()
+        return _is_hex(piece) or is_code or len(piece) >= 12
+    if not looks_random(piece) or piece.isdigit() or (piece == text and key in _ANSWER_KEYS):
+        return False
+    if _is_hex(piece):
+        is_digest = len(piece) in (40, 64) or (len(piece) == 32 and text[end : end + 2] == "  ")
+        return len(piece) >= 12 and not is_digest
+    return len(piece) >= 16 and _share_in_words(piece) < 0.55
 
 
 def _is_url_safe_id(text: str) -> bool:
@@ -97,11 +142,12 @@ def _is_url_safe_id(text: str) -> bool:
     parts = re.split("[_-]", text)
     return (
         len(parts) > 1
+        and len(text) >= 16
         and _TOKEN.fullmatch(text) is not None
-        and not any(len(part) >= 8 and _is_hex(part) for part in parts)
-        and not re.match("[A-Za-z][_-]", text)
-        and not any(re.fullmatch(r"[A-Z]?[a-z]{2,}|[A-Z]{3,}|\d+", part) for part in parts)
-        and _looks_random("".join(parts), declared=False)
+        and not (text.islower() or text.isupper())
+        and not re.search(r"^(?:[a-z]+|[A-Z]+)[_-]|[_-]\d+$", text)
+        and not any(re.fullmatch(r"[A-Z]?[a-z]{3,}|[A-Z]{4,}|[\da-f]{8,}", part) for part in parts)
+        and looks_random(text)
     )
 
 

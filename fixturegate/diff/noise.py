@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence, Set
 from typing import NamedTuple, cast
 
-from ..bookkeeping import is_bookkeeping_key
+from ..bookkeeping import is_bookkeeping, time_kind
 from ..document import Document
 from ..model import Conversation, Json, JsonObject, Pointer, format_pointer
 from ..scan import Masker
@@ -16,6 +17,7 @@ from . import ids, times
 from .overrides import Overrides
 
 _LABELS = frozenset({"scenario", "recorded", "note"})
+_QUOTED_MEMBER = r'"([\w@-]+)"(: ?)("?)((?<=")[^"\\]{1,40}|[\d.]+)\3'
 _TURN_KEYS = frozenset({"from", "text", "calls", "results", "thinking"})
 _ITEM_KEYS = frozenset({"ref", "tool", "args", "output", "is_error"})
 
@@ -71,7 +73,9 @@ class Quiet:
         self._overrides = overrides
         self._blanks = overrides.has_volatile
         self._keep_times = keep_times
-        self._quotations = times.Quotations(conversation["turns"])
+        self.time_shapes: set[tuple[str, bool]] = set()
+        """The key of each time that was taken out, and whether its value was a string."""
+        self._repeats = times.Repeats(conversation["turns"])
         self._calls: dict[str, tuple[str, str, int]] = {}
         self._calls_by_tool: Counter[str] = Counter()
         self._call_count = 0
@@ -84,10 +88,12 @@ class Quiet:
     def _note(self, field: str, value: Json) -> None:
         self.noise.setdefault(field, []).append(value)
 
-    def _own_fields(self, holder: JsonObject, tool: str = "") -> JsonObject:
+    def _own_fields(
+        self, holder: JsonObject, tool: str = "", *, in_meta: bool = False
+    ) -> JsonObject:
         kept = {}
         for key, value in holder.items():
-            if is_bookkeeping_key(key):
+            if is_bookkeeping(key, value, in_meta=in_meta):
                 self._note(key, value)
             elif key == "request":
                 kept[key] = self._own_fields(value)
@@ -102,7 +108,7 @@ class Quiet:
     def _quiet_conversation(self, conversation: JsonObject) -> JsonObject:
         quiet = self._own_fields(conversation)
         quiet.pop("$schema", None)
-        meta = self._own_fields(conversation.get("meta", {}))
+        meta = self._own_fields(conversation.get("meta", {}), in_meta=True)
         quiet["meta"] = {key: value for key, value in meta.items() if key not in _LABELS}
         quiet["turns"] = turns = []
         for self._turn, turn in enumerate(conversation["turns"]):
@@ -147,6 +153,8 @@ class Quiet:
     def _quiet_output(self, value: Json, at: Pointer, key: str, tool: str, nth: int) -> Json:
         if type(value) is list:
             return [self._quiet_output(v, (*at, n), key, tool, nth) for n, v in enumerate(value)]
+        if type(value) is str and '":' in value:
+            value = re.sub(_QUOTED_MEMBER, lambda m: self._quiet_quoted(m, at, tool), value)
         if type(value) is not dict:
             if type(value) is str or type(value) is int:
                 self._mint(value, at, key, tool, nth)
@@ -156,21 +164,33 @@ class Quiet:
             step: str | int = name
             if self._mint(name, (*at, place), "", tool, nth):
                 step = place  # A path must not hold the id that it helps to replace.
-            if not self._is_idle_time(name, inner, (*at, name), tool):
+            if not self._is_time(name, inner, (*at, name), tool):
                 quiet[name] = self._quiet_output(inner, (*at, step), name, tool, nth)
-                continue
-            if not times.is_frozen(inner):
-                self._note(name, inner)
-            if self._keep_times:
+            elif (kept := self._quiet_time(name, inner)) is not None:
+                quiet[name] = kept
+            elif self._keep_times:
                 quiet[name] = times.frozen(name, inner)
         return quiet
 
-    def _is_idle_time(self, key: str, value: Json, at: Pointer, tool: str) -> bool:
-        return (
-            times.is_bookkeeping_time(key, value)
-            and not self._quotations.repeat(value, self._turn)
-            and not self._overrides.is_significant(value, at, tool)
-        )
+    def _is_time(self, key: str, value: Json, at: Pointer, tool: str) -> bool:
+        is_time = times.is_bookkeeping_time(key, value)
+        return is_time and not self._overrides.is_significant(value, at, tool)
+
+    def _quiet_time(self, key: str, value: Json) -> Json:
+        kept = self._repeats.kept(key, value, self._turn)
+        if kept is None:
+            self.time_shapes.add((key, isinstance(value, str)))
+        if kept != value and not times.is_frozen(value):
+            self._note(key, value)
+        return kept
+
+    def _quiet_quoted(self, member: re.Match[str], at: Pointer, tool: str) -> str:
+        """A time in JSON that is inside a string, as MCP servers return it."""
+        key, quote, value = member[1], member[3], member[4]
+        if not self._is_time(key, value, (*at, key), tool):
+            return member[0]
+        kept = self._quiet_time(key, value) or (times.frozen(key, value) if quote else 0)
+        return f'"{key}"{member[2]}{quote}{kept}{quote}'
 
     def _mint(self, value: str | int, at: Pointer, key: str, tool: str, nth: int) -> bool:
         found = ids.ids_in(value, key)
@@ -204,7 +224,7 @@ class Quiet:
         stand_ins: dict[str, str] = {}
         taken: Counter[str] = Counter()
         for piece, (_, origin) in self.minted.items():
-            if piece not in keep and not ids.is_stand_in(piece):
+            if piece not in keep and ids.looks_random(piece) and not ids.is_stand_in(piece):
                 taken[origin] += 1
                 stand_ins[piece] = ids.stand_in(piece, f"{origin} {taken[origin]}")
         stable: JsonObject = ids.replacer(stand_ins)(self.conversation)
@@ -222,7 +242,7 @@ def signs_of_noise(tokens: Set[bytes], on_other_side: Set[bytes] = frozenset()) 
         token
         for token in tokens
         if (token not in on_other_side and ids.may_hold_id(token.decode()))
-        or (token[0] > ord("9") and times.is_time_key(token.decode()))
+        or (token[0] > ord("9") and time_kind(token.decode()))
     }
 
 

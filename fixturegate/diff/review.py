@@ -31,7 +31,9 @@ def review_changes(
     pairs = list(pairs)
     changed = {path for pair in pairs for path in pair if path}
     old, new = Project(before, settings), Project(after, settings)
-    if before is not after and changed & SETTINGS_FILES:
+    if before is after:
+        old.named = new.named = changed
+    elif changed & SETTINGS_FILES:
         old = Project(before, with_selection_of(before, settings))
         new = Project(after, with_selection_of(after, settings))
         pairs += _deselected(old, new, changed)

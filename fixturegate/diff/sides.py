@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -9,12 +10,17 @@ from typing import NamedTuple
 from ..document import Document
 from ..model import Conversation, Json
 from ..project import Project
+from ..read.endpoints import is_model_call
 from ..syntax.json_text import identity
 from .align import likeness
 from .conversations import opening
 from .noise import is_comparable
 
 _CANDIDATES = 50
+_PUBLIC_DOMAIN = (
+    r"(?i)https://(?:[^/?#]*[.@])?((?!example\.)[\w-]+\.(?!local|internal|test|invalid|example)[a-z]+)"
+    r"(?::\d+)?/"
+)
 
 
 class Side(NamedTuple):
@@ -55,6 +61,13 @@ class Side(NamedTuple):
         if document.kind == "recording" and document.recording is None:
             return "its format is not one that we read"
         return ""
+
+    @property
+    def domains(self) -> list[str]:
+        """Who served the model. A region, a port or a local address says nothing of that."""
+        exchanges = self.document.recording.exchanges if self.document.recording else []
+        found = (re.match(_PUBLIC_DOMAIN, one.url) for one in exchanges if is_model_call(one))
+        return sorted({match[1].lower() for match in found if match})
 
     @property
     def notes(self) -> list[Json]:

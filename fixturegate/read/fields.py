@@ -6,7 +6,7 @@ import re
 from collections.abc import Container
 from functools import lru_cache
 
-from ..bookkeeping import DURATION_KEYS, MOMENT_KEYS, plain_key
+from ..bookkeeping import TIME_KEYS, plain_key
 from ..model import Json, JsonObject
 
 _OPAQUE = frozenset(
@@ -15,10 +15,11 @@ _OPAQUE = frozenset(
 )
 """Keys that only a provider writes."""
 
-_BOOKKEEPING = (_OPAQUE | MOMENT_KEYS | DURATION_KEYS).union(
+_BOOKKEEPING = _OPAQUE.union(
+    TIME_KEYS,
     """id toolid itemid outputindex requestid responseid messageid runid traceid spanid generationid
     invocationid containerid fileid signature fingerprint obfuscation usage usagemetadata
-    tokenusage logprobs systemfingerprint completedat expiresat""".split()  # noqa: SIM905
+    tokenusage logprobs systemfingerprint completedat expiresat""".split(),  # noqa: SIM905
 )
 _DATA = frozenset(
     """args arguments input output response parameters json schema inputschema outputschema

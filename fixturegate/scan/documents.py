@@ -43,14 +43,18 @@ class Scan:
         self._leaks += self._finder.in_value(value, pointer)
 
     def document(self, document: Document, *, whole_text: bool) -> None:
-        """Without `whole_text`, comments and shadowed values may be left out."""
+        """Without `whole_text`, only what a report could show or echo is sure to be searched."""
         if document.error or document.syntax == "text":
             self.value(document.data)
             return
         rest = document.value
         if recording := document.recording:
-            self._traffic(recording, whole_text)
+            if not whole_text and recording.exchanges and not recording.unread:
+                self._shown(recording)
+                return
             messages = [side for e in recording.exchanges for side in (e.request, e.response)]
+            for message in messages:
+                self._body(message)
             rest = self._without(rest, (), messages)
         self.value(rest)
         if whole_text:
@@ -58,26 +62,24 @@ class Scan:
         if document.kind == "contract":
             self._leaks = [leak for leak in self._leaks if not is_accountable(leak)]
 
-    def _traffic(self, recording: Recording, whole_text: bool) -> None:
+    def _shown(self, recording: Recording) -> None:
+        """The conversations, in place of the bodies that repeat them, and what they may echo."""
         from ..read.endpoints import is_model_call
-        from ..read.exchange import Stream
 
-        has_unjoined = False
+        sent: dict[tuple[str, str], None] = {}
         for exchange in recording.exchanges:
-            self._body(exchange.request)
-            body = exchange.response.body
-            # Joining chunks is slow, and whoever shows a conversation has joined them already.
-            events = body.events if isinstance(body, Stream) and not whole_text else []
-            if (
-                events
-                and is_model_call(exchange)
-                and not self._finder.suspects(events, in_stream=True)
-            ):
-                has_unjoined = True
-            else:
-                self._body(exchange.response)
-        if has_unjoined:
-            self.value(recording.conversations)
+            sent["url", exchange.url] = None
+            for message in (exchange.request, exchange.response):
+                for name, values in message.headers.items():
+                    if message is exchange.request or kind_of(name):
+                        sent.update(((name, value), None) for value in values)
+                if not is_model_call(exchange):
+                    self._body(message)
+        for name, value in sent:
+            if kind := kind_of(name):
+                self._leaks += self._finder.in_value(value, (), name, kind)
+        self.value([value for name, value in sent if not kind_of(name)])
+        self.value(recording.conversations)
 
     def _body(self, message: Message) -> None:
         from ..read.exchange import Stream

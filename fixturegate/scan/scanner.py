@@ -28,7 +28,7 @@ class Scanner:
             self.patterns = [UserPattern(entry) for entry in settings.patterns]
 
     def leaks(self, document: Document, *, whole_text: bool = True) -> list[Leak]:
-        """Each value once. Without `whole_text`, comments and shadowed values may be left out."""
+        """Each value once. Without `whole_text`, those that no report could show may be missed."""
         if self._is_plainly_clean(document):
             return []
         key = f"{document.syntax} {document.kind}", len(document.data), hash(document.data)
@@ -50,6 +50,12 @@ class Scanner:
         scan = Scan(self.patterns, self._settings.kingfisher)
         scan.value(value)
         return scan.leaks()
+
+    def is_clean(self, value: Json) -> bool:
+        """Whether it holds nothing that would be an error."""
+        from .hits import WARNINGS
+
+        return all(leak.rule in WARNINGS for leak in self.leaks_in_value(value))
 
     def _is_plainly_clean(self, document: Document) -> bool:
         if document.syntax != "json" or document.error or self._settings.kingfisher:

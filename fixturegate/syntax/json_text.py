@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable
+from typing import Any
 
 import orjson
 
@@ -79,14 +81,18 @@ def loads_lines(text: str) -> list[Json]:
     return values
 
 
-def _check_depth(value: Json) -> None:
-    """Refuse deep nesting, with orjson's own limit standing in for a slow walk in Python."""
-    padded = value
+def dumps_within_depth(value: Json, default: Callable[[Any], object]) -> bytes:
+    """Raises `TypeError` for deep nesting, and for whatever else orjson or `default` refuses."""
+    # orjson's own limit stands in for a slow walk in Python.
     for _ in range(_ORJSON_MAX_DEPTH - MAX_DEPTH):
-        padded = [padded]
+        value = [value]
+    return orjson.dumps(value, default=default, option=orjson.OPT_PASSTHROUGH_DATETIME)
+
+
+def _check_depth(value: Json) -> None:
     try:
-        orjson.dumps(padded, default=float)
-    except orjson.JSONEncodeError:
+        dumps_within_depth(value, float)
+    except TypeError:
         level = [value]
         for _ in range(MAX_DEPTH + 1):
             nested = [item for item in level if isinstance(item, dict | list)]

@@ -12,7 +12,10 @@ import yaml
 from ..errors import InputError
 from ..limits import MAX_BYTES, MAX_DEPTH, MAX_YAML_NODES, too_deep, too_large
 from ..model import Json
+from .json_text import dumps_within_depth
 
+_ANCHOR = re.compile(r"&(?<![\w/=\\]&)[\w-]")
+_NOT_FINITE = re.compile(r"\.(?:[iI][nN][fF]|[nN][aA][nN]|[\d_]*+[eE]\+|(?<=\d{20}\.))")
 _HARMLESS_BRACKETS = 10_000
 _PLAIN_SCALARS = frozenset({int, bool, type(None)})
 
@@ -43,7 +46,26 @@ def loads(text: str) -> Json:
         documents = ryaml.loads_all(_with_ruby_tags(text))
     except (ValueError, AttributeError, KeyError):
         documents = _load_carefully(text)
-    return _plain(documents[0] if len(documents) == 1 else documents)
+    document = documents[0] if len(documents) == 1 else documents
+    return document if _is_plain(document, text) else _plain(document)
+
+
+def _is_plain(document: Json, text: str) -> bool:
+    """Most files need no copy, which orjson can tell without a walk in Python."""
+    if len(text) > MAX_YAML_NODES or ("*" in text and _ANCHOR.search(text)):
+        return False
+    try:
+        json = dumps_within_depth(document, _bytes_only)
+    except TypeError:
+        return False
+    # orjson writes infinities and NaN as null, so a file that may have one takes the slow way.
+    return b"null" not in json or not _NOT_FINITE.search(text)
+
+
+def _bytes_only(value: object) -> str:
+    if type(value) is not bytes:
+        raise TypeError
+    return ""
 
 
 def _with_ruby_tags(text: str) -> str:

@@ -161,3 +161,22 @@ def test_only_a_regular_file_is_ever_replaced(tmp_path):
     with pytest.raises(FixturegateError, match="not a regular file"):
         write_atomically(str(tmp_path / "pipe"), b"{}")
     assert (tmp_path / "pipe").is_fifo()
+
+
+def test_fix_keeps_a_teams_own_words_and_another_programs_file(repo):
+    own = conversation(id="SHOP-123", usage="read by the refund tests", budget_owner="finance")
+    repo.write("refund.json", own)
+    foreign = json.dumps({"id": "d1", "turns": [{"id": "u1", "from": "user", "value": "hi"}]})
+    path = repo.write("dialogue.json", foreign)
+    assert repo.json("check", "--fix", "refund.json") == {"findings": [], "fixed": []}
+    assert repo.json("check", "--fix", "dialogue.json")["fixed"] == []
+    assert path.read_text() == foreign
+
+
+def test_staged_checks_what_is_staged(repo):
+    repo.write("refund.json", conversation(recorded="never"))
+    repo.git("add", "refund.json")
+    repo.write("refund.json", conversation())
+    assert (
+        repo.rules("--staged") == repo.rules("--staged", "--fix") == ["conversation/invalid-field"]
+    )

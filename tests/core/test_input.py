@@ -125,7 +125,7 @@ def test_nesting_up_to_the_limit_is_read():
 def test_a_huge_fixture_is_refused_unread(repo):
     with repo.write("fixtures/huge.json", "").open("r+b") as file:
         file.truncate(MAX_BYTES + 1)
-    assert "input/too-large" in repo.rules("fixtures")
+    assert repo.rules("fixtures") == ["input/too-large"]
 
 
 def test_yaml_is_read_as_plain_data():
@@ -150,3 +150,9 @@ def test_a_c_locale_changes_nothing(repo):
     repo.write("é/refund.json", conversation("other", turns=[user("Köln → 京都")]))
     for command in (["check"], ["diff"], ["show", "é/refund.json"]):
         assert repo.fixturegate(*command, env=plain).stdout == repo.fixturegate(*command).stdout
+
+
+def test_a_damaged_file_that_may_not_be_ours_only_warns(repo):
+    repo.write("tests/broken.json.gz", b"not gzip")
+    done = repo.fixturegate("check", "tests")
+    assert (done.returncode, done.stdout.count("input/encoding")) == (0, 1)

@@ -22,6 +22,8 @@ def test_the_schema_and_the_settings_have_the_same_fields():
         (".fixturegate.toml", "allow = [{fingerprint = 'a'}]", "`allow[0].reason` is missing"),
         (".fixturegate.toml", "allow = [{rule = 'a', reason = 'b'}]", "a rule and a path"),
         (".fixturegate.toml", "volatile = [{pattern = '('}]", "not a regular expression"),
+        (".fixturegate.toml", "volatile = [{pattern = 'a{99999999999}'}]", "not a regular"),
+        (".fixturegate.toml", "significant = [{path = 'outptu.x'}]", "starts at args, output"),
     ],
 )
 def test_wrong_settings_exit_2_and_say_why(repo, name, text, words):
@@ -35,9 +37,10 @@ def test_exclude_allow_and_forced_kinds_apply_from_any_folder(repo):
     for folder in ("old", "loose", "new"):
         repo.write(f"{folder}/refund.json", json.dumps(conversation(turns=[user(folder)])))
     repo.write("new/data.talk", "{}")
+    repo.write("new/README.md", "Not a conversation.")
     repo.write(
         "pyproject.toml",
-        "[tool.fixturegate]\nexclude = ['old']\nconversations = ['*.talk']\n"
+        "[tool.fixturegate]\nexclude = ['old']\nconversations = ['*.talk', 'new']\n"
         "allow = [{rule = 'format/*', path = 'loose/**', reason = 'generated'}]\n",
     )
     repo.commit()

@@ -52,6 +52,8 @@ def echoed(minted, key="ticket_id"):
         ("507f1f77bcf86cd799439011", "65a8c2e4d10b9f3377ae52c0"),
         ("01HQ3K7M2X9V4B8N6R5T1W0ZCE", "01J8Y2PD5F0G7S3A9KQ4MXH6TB"),
         ("V1StGXR8_Z5jdHi6B-myT4", "q7Lw-9ZpK2xN_c4Rv8HtB3"),
+        ("507f1f77bcf86cd799439011", "507f1f7abcf86cd799439012"),
+        ("BK-7Q2M9XAK", "BK-C4TT1Z8W"),
         (1290384756102938475, 1857203948571620394),
     ],
 )
@@ -84,6 +86,16 @@ def test_an_id_in_a_results_prose_or_key_is_noise():
         ("result", "SGVsbG8gV29ybGQh", "R29vZGJ5ZSBhbGwu"),
         ("total", 1290384756102938475, 1857203948571620394),
         ("slot", "20261103T101500Z", "20270419T234711Z"),
+        ("eta", "P0DT2H30M15S", "P1DT9H45M50S"),
+        ("departs", "12MAR2027T0900", "15APR2027T1830"),
+        ("sent", "0x1bc16d674ec80000", "0x0de0b6b3a7640000"),
+        ("formula", "C6H12O6N2Cl2", "C8H10N4O2Na2"),
+        ("gpu", "nvidia-RTX4090Ti", "nvidia-H100SXM5a"),
+        ("stdout", f"{'d41d8cd9' * 4}  a.txt", f"{'9e107d9d' * 4}  a.txt"),
+        ("order_id", "W2378156", "W9041573"),
+        ("ticket_id", A, "NotFoundErr404"),
+        ("ticket_id", A, str(uuid.UUID(int=0))),
+        ("ticket_id", "3FA91C07", "REJECTED"),
     ],
 )
 def test_a_value_that_only_resembles_a_random_id_is_behaviour(key, old, new):
@@ -118,6 +130,41 @@ def test_a_time_is_noise_only_under_a_bookkeeping_key_and_when_not_repeated():
     assert outcome(*told) == ["result"]
     assert outcome(*(ticket("ok", {"timestamp": time}) for time in (early, late))) == ["arguments"]
     assert outcome(ticket({"n": 1, "timestamp": early}), ticket({"n": 1})) == "cosmetic"
+
+
+@pytest.mark.parametrize(
+    ("key", "old", "new", "answer", "expected"),
+    [
+        ("created_at", "2027-03-12T10:00:00Z", "2027-04-15T10:00:00Z", "On March 12.", ["result"]),
+        ("created_at", "2027-03-12T10:00:00Z", "2027-04-15T10:00:00Z", "12/03/2027", ["result"]),
+        ("created_at", "2027-03-12T15:00:00Z", "2027-03-12T18:00:00Z", "At 3 pm.", ["result"]),
+        ("created_at", "2027-03-12T10:00:00Z", "2027-03-12T11:07:00Z", "On 12 March.", "noise"),
+        ("created_at", "2027-01-01", "2025-06-06", "Opened on 2027-01-01.", ["result"]),
+        ("timestamp", 1804845600, 1807783200, "On the 12th of March.", ["result"]),
+        ("latency_ms", 1200.4, 4000.2, "It took 1,200 ms.", ["result"]),
+        ("duration_ms", 215000, 90000, "The track runs 3:35.", ["result"]),
+        ("latency_ms", 30, "30", "Done.", ["result"]),
+        ("generationtime_ms", 0.04, 0.11, "Done.", "noise"),
+        (
+            "@timestamp",
+            "2027-03-12 10:00:00 +0000 UTC",
+            "2027-03-13 09:10:00 +0000 UTC",
+            "",
+            "noise",
+        ),
+    ],
+)
+def test_a_time_counts_however_the_reply_words_it(key, old, new, answer, expected):
+    assert outcome(*(ticket({"n": 1, key: time}, answer=answer) for time in (old, new))) == expected
+
+
+def test_a_time_in_json_inside_a_string_is_noise_and_a_renamed_one_is_not():
+    texts = (
+        f'{{"n": 1, "timestamp": "2027-03-{day}T10:00:00Z", "took": {day}}}' for day in (12, 13)
+    )
+    assert outcome(*(ticket([{"text": text}]) for text in texts)) == "noise"
+    renamed = (ticket({key: "2027-03-12T10:00:00Z"}) for key in ("created_at", "updated_at"))
+    assert outcome(*renamed) == ["result"]
 
 
 @pytest.mark.parametrize(

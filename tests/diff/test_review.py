@@ -261,3 +261,55 @@ def test_show_collapses_the_history_that_each_request_repeats(repo):
         'turn 5  tools      refund → {"state": "pending"}',
         "turn 6  assistant  I have refunded the mug.",
     ]
+
+
+def test_another_provider_is_behaviour_and_another_region_or_port_is_not(repo):
+    def status(old, new):
+        for name, host in (("a.yaml", old), ("b.yaml", new)):
+            repo.write(name, cassette(refund_turns()).replace("https://api.openai.com", host))
+        return statuses(repo, "a.yaml", "b.yaml")["b.yaml"]
+
+    assert status("https://api.openai.com", "https://api.groq.com/openai") == "behaviour"
+    assert status("https://api.openai.com", "https://eu.api.openai.com") == "noise"
+    assert status("http://localhost:8000", "http://127.0.0.1:9000") == "noise"
+
+
+def test_named_files_are_read_whatever_their_extension(repo):
+    repo.write("a.json.orig", conversation())
+    repo.write("b.txt", cassette(refund_turns(1)))
+    assert repo.json("diff", "a.json.orig", "b.txt")["files"][0]["kinds"] == ["arguments"]
+    assert repo.json("show", "b.txt")["conversations"][0]["turns"] == refund_turns(1)
+
+
+def test_paths_narrow_a_diff(recorded):
+    recorded.write("refund.json", stamped(2))
+    recorded.write("cassettes/refund.yaml", cassette(refund_turns(1)))
+    assert statuses(recorded, "cassettes") == {"cassettes/refund.yaml": "behaviour"}
+    narrowed = recorded.fixturegate("diff", "--list", "noise", "HEAD", "--", "refund.json")
+    assert narrowed.stdout == "refund.json\n"
+
+
+def test_a_secret_that_left_a_comment_is_not_brought_back_either(repo):
+    key = random_id(random.Random(1), "sk-" + "ant-api03-", 93) + "AA"
+    repo.write("a.yaml", f"# recorded with {key}\n{cassette(refund_turns())}")
+    repo.write("b.yaml", cassette(refund_turns(), seed=1))
+    assert statuses(repo, "a.yaml", "b.yaml") == {"b.yaml": "cosmetic"}
+
+
+def test_workers_give_the_same_review_and_masks_as_one_process(repo):
+    address = "{}.{}@" + "gmail.com"
+    for take in (0, 1):
+        for n in range(12):
+            answer = address.format("user", n + take) if n % 3 == 0 else f"Take {take}."
+            repo.write(f"{n}.yaml", cassette(refund_turns(n * take, answer), take))
+        repo.commit()
+    script = (
+        "import sys, fixturegate.parallel as p, fixturegate.hooks.cli as cli\n"
+        "p.SAMPLE_SECONDS = p.WORTHWHILE_SECONDS = float(sys.argv.pop())\n"
+        "cli.main()"
+    )
+    for command in (["diff", "HEAD~1...HEAD", "--format", "markdown"], ["check"]):
+        alone, spread = (repo.run("python", "-c", script, *command, wait) for wait in ("99", "0"))
+        assert alone.stdout == spread.stdout
+        assert "email" in alone.stdout
+        assert "gmail" not in alone.stdout
