@@ -21,7 +21,7 @@ from .runner import Job
 T = TypeVar("T")
 
 CONTEXT = "fixturegate"
-_WORKFLOW_LOGIN = "github-actions[bot]"
+WORKFLOW_LOGIN = "github-actions[bot]"
 _DESCRIPTION_LIMIT = 140
 
 
@@ -39,6 +39,7 @@ class Pull(NamedTuple):
     base_branch: str
     author: str
     is_open: bool
+    is_from_fork: bool
     merge: Merge | None
 
 
@@ -127,7 +128,9 @@ class Api:
             merge = Merge(data["merge_commit_sha"], data["base"]["sha"], merged_by)
         author = (data.get("user") or {}).get("login", "")
         is_open = data["state"] == "open"
-        return Pull(number, data["head"]["sha"], data["base"]["ref"], author, is_open, merge)
+        head, base = data["head"], data["base"]
+        source, target = ((end.get("repo") or {}).get("full_name") for end in (head, base))
+        return Pull(number, head["sha"], base["ref"], author, is_open, source != target, merge)
 
     def find_pull(self, number: int) -> Pull | None:
         return _unless_gone(lambda: self.pull(number))
@@ -191,7 +194,7 @@ class Api:
 
     def is_me(self, login: str) -> bool:
         """Costs a request only if someone other than the workflow wrote a comment like ours."""
-        if login == _WORKFLOW_LOGIN:
+        if login == WORKFLOW_LOGIN:
             return True
         return login == (self._app_login if login.endswith("[bot]") else self._user_login)
 

@@ -18,6 +18,8 @@ from .retrying import Passing, patiently
 from .runner import Job
 
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--filter=blob:none")
+# From a server of plain files, a fetch would start another for each missing object, without end.
+_NO_NESTED_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
 
 
 class Span(NamedTuple):
@@ -34,9 +36,10 @@ class Span(NamedTuple):
 def _environment(job: Job, folder: str) -> dict[str, str]:
     """The token travels in the environment, so it is in no file and no command line."""
     credentials = base64.b64encode(f"x-access-token:{job.token}".encode()).decode()
+    suffix = ".git" if job.server_url.startswith("http") else ""  # On a disk, git tries both.
     config = {
         f"http.{job.server_url}/.extraheader": f"Authorization: Basic {credentials}",
-        "remote.origin.url": f"{job.server_url}/{job.repository}.git",
+        "remote.origin.url": f"{job.server_url}/{job.repository}{suffix}",
         "credential.helper": "",
         "gc.auto": "0",
         "maintenance.auto": "false",
@@ -69,7 +72,8 @@ class Clone(Repository):
 
         def attempt() -> str:
             try:
-                return self.run(*arguments)
+                with self._git.custom_environment(**_NO_NESTED_FETCH):
+                    return self.run(*arguments)
             except FixturegateError as error:
                 raise Passing(str(error)) from None
 
@@ -93,8 +97,9 @@ class Clone(Repository):
         else:
             self.fetch(*refspecs, f"+refs/heads/{pull.base_branch}:refs/base")
             base = self.commit("refs/base")
-        if self.find_commit(pull.head) is None:
-            self.fetch(pull.head)
+        with self._git.custom_environment(**_NO_NESTED_FETCH):
+            if self.find_commit(pull.head) is None:
+                self.fetch(pull.head)
         try:
             starts = self.run("merge-base", "--all", base, pull.head).split()
         except FixturegateError:
@@ -129,7 +134,11 @@ class Clone(Repository):
             listing.write("".join(f"{object_id}\n" for object_id in object_ids).encode())
             listing.seek(0)
             status, _, complaint = self._git.execute(
-                command, istream=listing, with_extended_output=True, with_exceptions=False
+                command,
+                istream=listing,
+                env=_NO_NESTED_FETCH,
+                with_extended_output=True,
+                with_exceptions=False,
             )
         if status:
             raise Passing(f"git fetch failed: {complaint}")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import contextlib
 from collections.abc import Iterator
-from functools import partial
 
 from fixturegate.errors import FixturegateError
 from fixturegate.report.annotations import annotation
@@ -125,10 +124,8 @@ class Gatekeeper:
     def _ticks(self, pull: Pull, assessment: Assessment, thread: Thread) -> frozenset[Tick]:
         """Those that count."""
         ticks = thread.ticks(assessment.review)
-        if ticks and thread.comment and reviewers.is_limited(assessment.settings):
-            permitted = partial(reviewers.may_review, assessment.settings, pull.author)
-            given = reviewers.replay(reviewers.history(self._api, thread.comment), permitted)
-            return ticks.intersection(given)
+        if ticks and thread.comment:
+            return reviewers.counting(self._api, assessment.settings, pull, thread.comment, ticks)
         return ticks
 
     def _confirm(self, pull: Pull, ours: Comment | None) -> None:

@@ -5,7 +5,9 @@ Events cannot say: GitHub drops all but the newest of those that wait for a runn
 
 from __future__ import annotations
 
+import contextlib
 from collections.abc import Callable, Iterable
+from functools import partial
 from typing import NamedTuple
 
 from fixturegate.errors import FixturegateError
@@ -13,7 +15,7 @@ from fixturegate.report.safe_text import code
 from fixturegate.settings import Settings
 from fixturegate.verdicts import Tick, read_ticks
 
-from .api import Api, Comment, Refused
+from .api import WORKFLOW_LOGIN, Api, Comment, Pull, Refused
 from .comment import reads_the_same
 from .retrying import Outdated, Passing, patiently
 
@@ -64,6 +66,20 @@ def who_may_review(settings: Settings, author: str) -> str:
         return "Nobody may give verdicts here: add to `reviewers` on the base branch."
     logins = ", ".join(code(_plain(login)) for login in named)
     return f"Only verdicts by {logins} count. Other ticks are cleared."
+
+
+def counting(
+    api: Api, settings: Settings, pull: Pull, comment: Comment, ticks: frozenset[Tick]
+) -> frozenset[Tick]:
+    if is_limited(settings):
+        permitted = partial(may_review, settings, pull.author)
+        return ticks.intersection(replay(history(api, comment), permitted))
+    # An outsider cannot edit our comment, but a workflow that posts their text has our login.
+    if pull.is_from_fork and comment.node_id:
+        with contextlib.suppress(Refused):  # This server keeps no history.
+            revisions = patiently(lambda: _read_history(api, comment))
+            return ticks.intersection(replay(revisions, lambda login: login != WORKFLOW_LOGIN))
+    return ticks
 
 
 def replay(revisions: Iterable[Revision], permitted: Callable[[str], bool]) -> dict[Tick, str]:

@@ -193,3 +193,23 @@ def test_a_comment_that_never_rests_does_not_pass(waiting):
     comment = waiting.comment()
     waiting.github.on("read", lambda: comment.edit("author", comment.body + " "), times=-1)
     assert "success" not in waiting.run(code=1).states
+
+
+@pytest.mark.parametrize("has_ref", [True, False])
+def test_a_git_server_of_plain_files(world, has_ref):
+    world.open({REFUND: refund(999)})
+    if not has_ref:
+        (world.github.origin / "refs/pull/1/head").unlink()
+    world.repo.git("update-server-info")
+    listings = []
+
+    def serve():
+        file = world.github.folder / world.github.current.url.path[1:]
+        listings.extend([file] * (file.name == "refs"))
+        # Refusing at last ends fetches that start one another.
+        found = file.is_file() and len(listings) < 12
+        return (200, file.read_bytes()) if found else (404, b"")
+
+    world.github.on("git", serve, times=-1)
+    assert world.run().state == "pending"
+    assert len(listings) < 12

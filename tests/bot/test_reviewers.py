@@ -23,6 +23,29 @@ def test_by_default_the_author_may_tick_and_graphql_is_not_used(world):
     assert world.github.requests("graphql") == []
 
 
+@pytest.mark.parametrize("how", ["posts", "edits"])
+def test_a_fork_cannot_have_a_workflow_tick_for_it(world, how):
+    world.open({REFUND: refund(999)}, source="visitor/shop")
+    world.run()
+    world.tick("Improvement", by=WORKFLOW)
+    if how == "posts":
+        world.github.add_comment(1, WORKFLOW, world.github.comments.pop().body)
+    assert world.run().state == "pending"
+    world.tick("Improvement")
+    world.push({"fixtures/second.json": refund(5, "second")})
+    assert world.run().state == "success"
+    assert world.run().state == "success"
+
+
+@pytest.mark.parametrize(("status", "code", "state"), [(404, 0, "success"), (502, 1, "error")])
+def test_a_fork_needs_the_edit_history_only_where_there_is_one(world, status, code, state):
+    world.open({REFUND: refund(999)}, source="visitor/shop")
+    world.run()
+    world.tick("Improvement")
+    world.github.on("graphql", lambda: (status, {"message": "no"}), times=-1)
+    assert world.run(code=code).state == state
+
+
 @pytest.mark.parametrize(
     ("settings", "refused"),
     [
