@@ -79,7 +79,7 @@ def run(options: argparse.Namespace) -> int:
         lines.append(f"Took conversation {number} of {len(found)}; --conversation takes another.")
     lines += [
         f"{conversation}: written, with pseudonyms. Read it for personal data that we cannot see.",
-        f"{draft}: a draft. It fails `fixturegate check` until you give",
+        f"{draft}: a draft. Once added to git, it fails `fixturegate check` until you give",
         "  interface, oracle, budgets, provenance.reviewed_by and retire_when.",
     ]
     terminal.say(workspace.masker.mask("\n".join(lines)))

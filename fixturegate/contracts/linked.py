@@ -13,7 +13,7 @@ from ..project import Project
 from ..schemas import violations
 from ..trees import WorkingTree
 from .answer import answer_in
-from .contract import Contract
+from .contract import BUILT_INS, WHOLE_ORACLE, Contract
 from .links import linked_path
 from .meaning import folded
 from .measure import listed
@@ -135,7 +135,7 @@ class Enforcer:
 
 def _findings(document: Document, card: Scorecard, linked: Linked) -> Iterator[Finding]:
     contract, path = card.contract, linked.document.path
-    not_run = listed([outcome.name for outcome in card.having("not run")], limit=20)
+    not_run = listed(list(dict.fromkeys(one.name for one in card.having("not run"))), limit=20)
     for outcome in card.having("failed"):
         yield document.finding(
             "contract/failed",
@@ -146,10 +146,13 @@ def _findings(document: Document, card: Scorecard, linked: Linked) -> Iterator[F
         )
     scorers_left = [outcome for outcome in card.having("not run") if not outcome.is_budget]
     if scorers_left and not card.having("failed"):
+        remedy = "Only built-in scorers run here. The pytest plugin runs judges and budgets."
+        if any(scorer.tier == 2 and not scorer.built_in for scorer in contract.scorers):
+            remedy += f" The built-in names are {', '.join([WHOLE_ORACLE, *BUILT_INS])}."
         yield document.finding(
             "contract/not-run",
             f"not run on {path}: {not_run}",
-            "Only built-in scorers run here. The pytest plugin runs judges and budgets.",
+            remedy,
             scorers_left[0].pointer,
             "warning",
         )

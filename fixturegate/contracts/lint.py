@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 from datetime import date
 
 from ..document import Document
@@ -12,6 +12,7 @@ from ..model import Json, JsonObject, Pointer, format_pointer
 from ..schemas import Violation, schema, violations
 from . import oracle_lint
 from .contract import BUDGETS, BUILT_INS, JUDGE_TYPES, WHOLE_ORACLE, Contract
+from .naming import meant_by, misspelling_of
 
 _SCHEMA_RULES = {
     "missing": "contract/missing-field",
@@ -62,16 +63,10 @@ def lint(document: Document, own_fields: Collection[str]) -> tuple[Contract | No
     contract = Contract(value, document.path)
     findings += _scorer_findings(document, contract)
     entries = schema("contract")["properties"]["oracle"]["properties"]
-    misspelt = [name for name in contract.oracle.keys() - entries if misspelling_of(name, entries)]
+    unknown = contract.oracle.keys() - entries - set(own_fields)
+    misspelt = [name for name in unknown if not name.startswith("x-") and meant_by(name, entries)]
     findings += oracle_lint.check_coverage(document, contract, misspelt)
     return contract, findings
-
-
-def misspelling_of(name: str, known: Iterable[str]) -> str | None:
-    from difflib import get_close_matches
-
-    close = get_close_matches(name.lower().replace("-", "_"), list(known), n=1, cutoff=0.8)
-    return close[0] if close else None
 
 
 def scorer_entries(value: JsonObject) -> Iterator[tuple[Pointer, JsonObject]]:
@@ -96,10 +91,19 @@ def _unknown_fields(document: Document, own_fields: Collection[str]) -> Iterator
             pointer = (*at, name)
             message = f"`{format_pointer(pointer)}` is not a known field"
             in_oracle = at == ("oracle",)
-            if meant := misspelling_of(name, known if in_oracle else known.keys() - holder.keys()):
+            free = known if in_oracle else known.keys() - holder.keys()
+            if meant := meant_by(name, free):
                 remedy = "Correct it. A field of your own may start with `x-`."
                 message += f"; did you mean `{meant}`?"
-                yield document.finding(_SCHEMA_RULES["unknown"], message, remedy, pointer)
+                # Under another name, a demand of the oracle would go unenforced.
+                is_error = in_oracle or misspelling_of(name, free)
+                yield document.finding(
+                    _SCHEMA_RULES["unknown"],
+                    message,
+                    remedy,
+                    pointer,
+                    "error" if is_error else "warning",
+                )
             elif at != ("provenance",) and not (
                 in_oracle and any(entry.get("name") == name for _, entry in scorers)
             ):
@@ -168,7 +172,7 @@ def _scorer_findings(document: Document, contract: Contract) -> Iterator[Finding
             )
         if kind in JUDGE_TYPES:
             continue
-        if not built_in and (meant := misspelling_of(name, BUILT_INS)):
+        if not built_in and (meant := meant_by(name, BUILT_INS)):
             message = f"`{name}` is not a built-in scorer; did you mean `{meant}`?"
             remedy = "Until then it runs only if your tests register it."
             yield document.finding("contract/scorer", message, remedy, (*at, "name"), "warning")

@@ -11,7 +11,8 @@ from ..model import Json, JsonObject, Pointer, format_pointer
 from ..project import Project
 from ..schemas import schema
 from .contract import JUDGE_TYPES
-from .lint import misspelling_of, scorer_entries
+from .lint import scorer_entries
+from .naming import misspelling_of
 
 _JUDGE_FIELDS = ("prompt_version", "golden_set", "rubric")
 _INDEX_KEYS = ("evidence_ids", "ids", "evidence", "documents")

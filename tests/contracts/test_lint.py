@@ -78,6 +78,12 @@ def test_each_required_field(lint, field):
         ({"evidenceIds": ["a"]}, "unknown-field", "did you mean `evidence_ids`?"),
         ({"oracle": {"tool_calls": [{"tool": "a", "arg": {}}]}}, "unknown-field", "`args`?"),
         ({"oracle": {"must_includes": ["a"]}}, "unknown-field", "`must_include`?"),
+        ({"oracle": {"required_calls": ["a"]}}, "unknown-field", "`must_call`?"),
+        (
+            {"oracle": {"forbidden_tools": ["a"]}, "scorers": [judge()]},
+            "unknown-field",
+            "`must_not_call`?",
+        ),
         ({"oracle": {}}, "empty-oracle", "demands nothing"),
         ({"oracle": {"must_include": [], "call_order": "any"}}, "empty-oracle", "nothing"),
         ({"oracle": {"json_schema": {}}}, "empty-oracle", "nothing"),
@@ -133,6 +139,8 @@ def test_an_oracle_that_only_looks_wrong(lint, oracle):
     ("fields", "words"),
     [
         ({"ticket": 7}, "`ticket` is not a known field"),
+        ({"retirement_condition": "never"}, "`retire_when`?"),
+        ({"scorers": [scorer("json_shape")]}, "`json_schema`?"),
         ({"scorers": [scorer("oracle", 0)]}, "cannot fail"),
         ({"scorers": [scorer("tool_call_acuracy")]}, "`tool_call_accuracy`?"),
         ({"scorers": [scorer("citation_present")]}, "without `evidence_ids`"),

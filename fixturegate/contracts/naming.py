@@ -1,0 +1,41 @@
+"""Which of our names a person meant."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+# What other eval tools, and plain English, call the same things.
+_OTHER_WORDS = {
+    "must_include": "contains includes must_contain phrases required_phrases",
+    "must_not_include": "not_contains excludes must_not_contain forbidden_phrases blocked_phrases",
+    "must_cite": "citations required_citations",
+    "citation_present": "citation citations citation_check",
+    "json_schema": "schema json_shape json_valid output_schema",
+    "exact": "exact_match equals",
+    "exact_match": "exact equals",
+    "tool_calls": "calls expected_calls expected_tools expected_tool_calls reference_tool_calls",
+    "tool_call_accuracy": "tool_calls",
+    "must_call": "required_calls required_tools required_tool_calls",
+    "must_not_call": "forbidden_calls forbidden_tools forbidden_tool_calls",
+    "label": "set set_label",
+    "review_every_days": "review_cadence review_cadence_days",
+    "retire_when": "retirement retirement_condition",
+}
+
+
+def _plain(name: str) -> str:
+    return name.lower().replace("-", "_")
+
+
+def misspelling_of(name: str, known: Iterable[str]) -> str | None:
+    from difflib import get_close_matches
+
+    close = get_close_matches(_plain(name), list(known), n=1, cutoff=0.8)
+    return close[0] if close else None
+
+
+def meant_by(name: str, known: Iterable[str]) -> str | None:
+    """By a misspelling, or by another word for it."""
+    known = list(known)
+    same = (ours for ours in known if _plain(name) in _OTHER_WORDS.get(ours, "").split())
+    return next(same, None) or misspelling_of(name, known)
