@@ -134,6 +134,22 @@ def test_seeded_history_stops_and_refusals_reach_the_code(url):
     assert reasons == ["max_tokens", "refusal"]
 
 
+@pytest.mark.parametrize(
+    ("reply", "reasons"),
+    [
+        ({**refund_turns()[1], "stop": "end_of_turn"}, ["stop", "end_turn"]),
+        ({**says("Let me look."), "stop": "tool_use"}, ["tool_calls", "tool_use"]),
+    ],
+)
+def test_a_reason_for_stopping_that_belies_the_reply_is_sent_back(url, reply, reasons):
+    request = {"model": "m", "max_tokens": 9, "messages": [{"role": "user", "content": "a"}]}
+    with replay(by_hand([user("a"), reply])):
+        chat = openai.OpenAI(base_url=url).chat.completions.create(**request)
+    with replay(by_hand([user("a"), reply])):
+        message = anthropic.Anthropic(base_url=url).messages.create(**request)
+    assert [chat.choices[0].finish_reason, message.stop_reason] == reasons
+
+
 @pytest.mark.parametrize(("agent", "error"), [(Chat, openai), (Messages, anthropic)])
 def test_an_error_in_a_stream_breaks_the_stream(url, agent, error):
     broken = {**says("Let me"), "error": {"type": "overloaded_error", "message": "Overloaded"}}

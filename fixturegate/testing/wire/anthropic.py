@@ -7,8 +7,15 @@ from collections.abc import Iterator
 from ...model import JsonObject
 from .reply import Reply, pieces
 
-_STOPS = {"length": "max_tokens", "content_filter": "refusal"} | {
-    own: own for own in ("refusal", "pause_turn", "stop_sequence", "model_context_window_exceeded")
+_STOPS = {"length": "max_tokens", "content_filter": "refusal", "end_of_turn": "end_turn"} | {
+    own: own
+    for own in (
+        "refusal",
+        "pause_turn",
+        "stop_sequence",
+        "model_context_window_exceeded",
+        "tool_use",
+    )
 }
 _SIGNATURE = "replayed"
 

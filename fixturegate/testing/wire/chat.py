@@ -8,6 +8,13 @@ from ...model import JsonObject
 from .reply import Reply, WireCall, pieces
 
 _USAGE = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
+_STOPS = {
+    "length": "length",
+    "content_filter": "content_filter",
+    "refusal": "content_filter",
+    "end_of_turn": "stop",
+    "tool_use": "tool_calls",
+}
 
 
 def _head(reply: Reply, kind: str) -> JsonObject:
@@ -15,11 +22,7 @@ def _head(reply: Reply, kind: str) -> JsonObject:
 
 
 def _finish_reason(reply: Reply) -> str:
-    if reply.stop == "refusal":
-        return "content_filter"
-    if reply.stop in ("length", "content_filter"):
-        return reply.stop
-    return "tool_calls" if reply.calls else "stop"
+    return _STOPS.get(reply.stop) or ("tool_calls" if reply.calls else "stop")
 
 
 def _call(call: WireCall, arguments: str) -> JsonObject:
