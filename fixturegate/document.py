@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Literal
 from .errors import InputError
 from .findings import Finding, Severity, fingerprint
 from .model import Json, Kind, Pointer
-from .recognise import in_test_folder, kind_of_broken, own_kind
+from .recognise import kind_of_broken, may_be_recording, own_kind
 from .syntax import json_text
 from .syntax.text import decode_text
 
@@ -97,7 +97,7 @@ class Document:
             return "other"
         if self.error and self.error.rule != "input/syntax" and not self.text:
             # Too large, damaged or kept elsewhere: only its place says what it may be.
-            return "recording" if in_test_folder(self.path) else "other"
+            return "recording" if may_be_recording(self.path) else "other"
         if self.error:
             return kind_of_broken(self.text) or "other"
         if kind := own_kind(self.value):

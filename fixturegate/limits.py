@@ -6,6 +6,7 @@ MAX_BYTES = 50 * 1024 * 1024
 """For a file, for anything decompressed, and for YAML once its aliases are expanded."""
 
 MAX_DEPTH = 100
+MAX_JSON_VALUES = 5_000_000
 MAX_YAML_NODES = 2_000_000
 
 
@@ -15,6 +16,10 @@ def too_large(what: str) -> InputError:
         f"{what} is larger than the limit of {MAX_BYTES // 2**20} MiB",
         "Split the recording, or keep large media out of it.",
     )
+
+
+def too_many(what: str, limit: int) -> InputError:
+    return InputError("input/too-large", f"there are more than {limit:,} {what}", "Split the file.")
 
 
 def too_deep() -> InputError:

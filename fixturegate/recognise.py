@@ -11,6 +11,9 @@ _META_FIELDS = frozenset({"scenario", "recorded", "provider", "model", "note"})
 _CONTRACT_MARKS = frozenset({"oracle", "scorers", "budgets"})
 _CONTRACT_FIELDS = _CONTRACT_MARKS | {"id", "interface", "task", "input", "provenance"}
 _FIXTURE_FOLDER = r"(?i)(?:fixture|cassette|recording|testdata|test[-_]data|vcr)[^/]*/"
+_RECORDING_PLACE = (
+    r"(?i)(?:^|/)_*(?:test|spec|eval|e2e|integration|snapshot|mock)s?_*/|\.(?:har|traj)(?:\.gz)?$"
+)
 
 
 def _keys(*names: str) -> list[str]:
@@ -62,7 +65,6 @@ def in_fixture_folder(path: str) -> bool:
     return re.search(_FIXTURE_FOLDER, path) is not None
 
 
-def in_test_folder(path: str) -> bool:
-    return (
-        in_fixture_folder(path) or re.search(r"(?:^|/)_*(?:test|spec|eval)s?_*/", path) is not None
-    )
+def may_be_recording(path: str) -> bool:
+    """Going by its place and its extension, for a file whose content cannot be had."""
+    return in_fixture_folder(path) or re.search(_RECORDING_PLACE, path) is not None

@@ -90,6 +90,14 @@ class WorkingTree:
             raise FixturegateError(f"git {name} failed: {os.fsdecode(done.stderr).strip()}")
         return os.fsdecode(done.stdout).split("\0")[:-1]
 
+    def below(self, folder: str) -> list[str]:
+        """A folder's files, less those that git ignores, unless it ignores them all."""
+        if self.is_checkout and not os.path.isabs(folder):
+            options = ("--deduplicate", "--cached", "--others", "--exclude-standard")
+            if paths := self._git_paths("ls-files", *options, "--", f":(literal){folder}"):
+                return sorted(paths)
+        return self.walk(folder)
+
     def walk(self, folder: str) -> list[str]:
         found = []
         for parent, folders, names in os.walk(self.os_path(folder)):

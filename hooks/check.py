@@ -54,7 +54,9 @@ def _with_index(
             checked = run_checks(index, paths, options.only or PARTS, earlier=earlier)
         if "noise" not in (options.only or ["noise"]):
             return checked
-        bugs = publishable(noise.check(repository, workspace.settings, set(paths)), workspace)
+        bugs = publishable(
+            noise.check(repository, workspace.settings, {*paths} - {*checked.fixed}), workspace
+        )
     return checked._replace(findings=sorted(checked.findings + bugs))
 
 

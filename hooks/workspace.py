@@ -24,7 +24,7 @@ class Workspace(Project):
         paths = []
         for argument in arguments:
             if os.path.isdir(argument):
-                paths += self.tree.walk(self.tree.relative(argument))
+                paths += self.tree.below(self.tree.relative(argument))
             elif os.path.lexists(argument):
                 paths.append(self.tree.relative(argument))
             else:

@@ -87,7 +87,7 @@ class _FileChecker(NamedTuple):
         try:
             write(document.path, data)
         except FixturegateError as error:
-            remedy = "Make it writable, or fix the file that the link points at."
+            remedy = "The file is as it was. Remove the cause, and run `--fix` again."
             findings.append(document.finding("format/not-written", str(error), remedy))
             return document
         return Document(document.path, data, document.forced_kind)

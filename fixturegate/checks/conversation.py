@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator
 from datetime import date
 
@@ -74,8 +75,18 @@ def _hides_refs(pointer: tuple[str | int, ...]) -> bool:
     return isinstance(pointer[-1], int) or pointer[-1] in ("turns", "calls", "results", "ref")
 
 
+def _is_respelt(stem: str, scenario: str) -> bool:
+    """File systems and locales spell the same accents in different ways."""
+    from unicodedata import normalize
+
+    return normalize("NFC", os.fsencode(stem).decode(errors="replace")) == normalize(
+        "NFC", scenario
+    )
+
+
 def _scenario_findings(document: Document, scenario: str) -> Iterator[Finding]:
-    if scenario != (stem := scenario_of(document.path)):
+    stem = scenario_of(document.path)
+    if scenario != stem and not _is_respelt(stem, scenario):
         yield document.finding(
             "conversation/scenario",
             f"`meta.scenario` is not the file's name, `{stem}`",

@@ -11,6 +11,8 @@ from .steps import Pairing, Step, first_request, pair_steps, steps_of
 from .values import value_changes
 
 _ASSISTANT_KINDS = {"calls": "call", "thinking": "thinking", "stop": "stop", "error": "error"}
+ANSWER = "answer"
+"""The path of a change in which the model fell silent, which is no mere rewording."""
 PARALLEL = "in parallel with the previous call"
 SEQUENTIAL = "in a later turn than the previous call"
 
@@ -40,6 +42,7 @@ def _whole(step: Step, action: Action) -> Change:
     value = step.value.get("raw_args", step.value.get("args")) if step.tool else step.value
     before, after = (value, None) if action == "removed" else (None, value)
     path = "" if step.field in ("text", "thinking", "calls") else step.field
+    path = ANSWER if step.is_answer and before else path
     return Change(_kind(step), action, path, before, after, step.tool, turn=step.turn)
 
 
@@ -54,6 +57,8 @@ def _inside(changes: list[Change], field: str) -> list[Change]:
 
 
 def _step_changes(old: Step, new: Step) -> list[Change]:
+    if new.is_answer and old.value and not str(new.value).strip():
+        return [Change("wording", "changed", ANSWER, old.value, new.value, turn=new.turn)]
     if new.field in ("text", "thinking"):
         return _by_path(_kind(new), old.value, new.value, new.turn)
     if not new.tool:

@@ -39,6 +39,7 @@ class Comparison:
             if was <= now or now <= was:
                 break
         self._fixed_ids = self._ids_on_both_sides()
+        self._bound_ids: set[str] = set()
         self.churned: set[str] = set()
         """The fields in which the new side has new noise. Noise that was stripped is not here."""
         self.rows: list[list[Row]] = []
@@ -104,11 +105,16 @@ class Comparison:
         if old_ids and new_ids:
             bound = bind_ids(before, after, old_ids, new_ids)
             before = ids.replacer(bound)(before)
+            self._bound_ids.update(bound.values())
             drawn = (piece for piece in bound.values() if not ids.is_stand_in(piece))
             self.churned.update(new.minted[piece].field for piece in drawn)
         return [] if same(before, after) else compare_turns(before, after)
 
     def digest(self) -> str:
         """Of both sides without their noise."""
-        sides = [[q.stable(self._fixed_ids) for q in side] for side in (self._old, self._new)]
+        changes = (change for rows in self.rows for row in rows for change in row.changes)
+        replaced = [[c.before, c.after] for c in changes if c.action == "changed"]
+        # An id that is shown as a change is part of what the verdict is about.
+        keep = self._fixed_ids | set(ids.pieces(replaced)) - self._bound_ids
+        sides = [[q.stable(keep) for q in side] for side in (self._old, self._new)]
         return hashlib.sha256(identity(sides)).hexdigest()

@@ -26,7 +26,7 @@ TOPICS = {
     "order": "reordered calls",
     "stop": "ended differently",
     "result": "changed a tool result",
-    "content": "changed other content",
+    "content": "lost an answer or changed other content",
     "rewritten": "rewrote a contract",
     "tightened": "tightened a contract",
     REWORDED: "reworded",

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from unicodedata import normalize
 
 from ..model import Conversation, Json, JsonObject
 from ..syntax.json_text import dumps
@@ -65,11 +66,20 @@ def spell_field(field: str, value: Json) -> str:
     return f"({field}) {spell_prose(value)}"
 
 
+def _look_the_same(before: str, after: str) -> bool:
+    """Such as a no-break space for a space, or an accent spelt in two ways."""
+    return normalize("NFKC", before) == normalize("NFKC", after)
+
+
 def change_lines(change: Change, label: str, *, prose: bool = False, name: str = "") -> list[Line]:
     """One masked change: by word for long strings, else its old and new value."""
     name = f"{change.path}: " if change.path else name
     before, after = change.before, change.after
     if isinstance(before, str) and isinstance(after, str):
+        if _look_the_same(before, after):
+            before, after = (
+                text.encode("ascii", "backslashreplace").decode() for text in (before, after)
+            )
         is_long = prose or max(len(before), len(after)) > _SHORT_STRING
         if is_long and (marked := word_diff(before, after, name)):
             return [Line("!", marked[0].replace("\n", "↵"), label, change.path, marked[1])]

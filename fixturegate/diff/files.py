@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 
 from ..contracts.links import linked_path
@@ -18,6 +19,7 @@ from .conversations import Comparison
 from .folding import folded_lines
 from .model import KINDS, Change, FileDiff, Line, Sign
 from .overrides import Overrides
+from .recorder_bugs import GROUP_NAMES
 from .sides import Side
 from .values import value_changes
 
@@ -91,7 +93,9 @@ class FileComparison:
             FileDiff(path, kind, "cosmetic", "" if old_path == path else old_path)
         )
         # Changes and lines were masked as they were made. A file with none shows only names.
-        mask = self._masker.mask if diff.status in ("noise", "cosmetic") else self._mask
+        has_plain_names = all(re.fullmatch("[A-Za-z_]+", n) or n in GROUP_NAMES for n in diff.noise)
+        shows_little = diff.status in ("noise", "cosmetic") and has_plain_names
+        mask = self._masker.mask if shows_little else self._mask
         names = {field: getattr(diff, field) for field in _NAMING_FIELDS}
         return diff._replace(**dict(zip(names, mask(list(names.values())), strict=True)))
 

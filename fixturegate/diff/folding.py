@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from itertools import groupby
 
+from ..recognise import ROLES
 from . import display
 from .changes import Row
 from .display import CONTEXT_CHARACTERS, INDENT, Mask, change_lines, clip, turn_label
@@ -71,6 +72,9 @@ class _Folder:
             skipped = [step for step in skipped if step.turn > question.turn]
         self._fold(skipped)
 
+    def _label(self, step: Step) -> str:
+        return turn_label(step.turn, step.role if step.role in ROLES else self._mask(step.role))
+
     def _context(self, label: str, text: str) -> None:
         self._lines.append(Line(" ", clip(text, CONTEXT_CHARACTERS), label))
 
@@ -80,14 +84,14 @@ class _Folder:
         first, last = steps[0].turn, max(max(step.turn, step.result_turn) for step in steps)
         tools = self._mask(list(dict.fromkeys(step.tool for step in steps if step.tool)))
         named = ", ".join(tools[:_CALLS_SHOWN]) + (", …" if len(tools) > _CALLS_SHOWN else "")
-        label = f"turns {first}–{last} " if last > first else turn_label(first, steps[0].role)
+        label = f"turns {first}–{last} " if last > first else self._label(steps[0])
         self._context(label.ljust(len(INDENT)), f"(unchanged{', calls ' if tools else ''}{named})")
 
     def _add_whole(self, step: Step, sign: Sign) -> None:
         text = clip(
-            display.spell_field(step.field, self._mask(step.value)), display.VALUE_CHARACTERS
+            display.spell_field(*self._mask([step.field, step.value])), display.VALUE_CHARACTERS
         )
-        lines = [Line(sign, text, turn_label(step.turn, step.role))]
+        lines = [Line(sign, text, self._label(step))]
         self._add(lines, is_cause=step.role in ("system", "user"))
         if step.result is not None:
             text = display.spell_result(*self._mask([step.tool, step.result]))
@@ -98,7 +102,7 @@ class _Folder:
         if step.tool:
             self._add_call(step, changes)
             return
-        label = turn_label(step.turn, step.role)
+        label = self._label(step)
         prose = step.field in ("text", "thinking")
         name = "(thinking) " if step.field == "thinking" else ""
         telling = [change for change in changes if not _OFFSET.fullmatch(change.path)]
@@ -116,7 +120,7 @@ class _Folder:
         text = display.spell_call(call)
         if args and not call["args"]:
             text = text.replace("()", "(…)")
-        self._context(turn_label(step.turn, step.role), text)
+        self._context(self._label(step), text)
         results = []
         for change in changes:
             if change.kind == "order":

@@ -70,16 +70,31 @@ def looks_random(text: str) -> bool:
     return len(text) >= 12 or _share_in_words(text) < 0.5
 
 
+def _is_constant_or_name(text: str) -> bool:
+    is_one_case = text.islower() or text.isupper()
+    has_word = is_one_case and not _is_hex(text) and re.search(r"(?i)^[a-z]{7,}\d*$", text)
+    return bool(has_word) or len(set(text)) < min(len(text) // 2, 6)
+
+
+def _is_code_layout(old: str, new: str) -> bool:
+    """Letters and digits in the same few long runs, as in two invoice or flight numbers."""
+    layouts = [re.sub("[A-Za-z]", "a", re.sub(r"\d", "0", text)) for text in (old, new)]
+    runs = re.findall("a+|0+", layouts[0])
+    return layouts[0] == layouts[1] and 1 < len(runs) <= len(old) / 2.5 and not _is_hex(old + new)
+
+
 def are_two_draws(old: str, new: str) -> bool:
     """Whether one generator could well have given both."""
     if is_stand_in(old) or is_stand_in(new):
         return looks_random(old) and looks_random(new)
-    if len(old) != len(new) and not (old + new).isdigit():
+    if abs(len(old) - len(new)) > (old + new).isdigit():
         return False
     random = [text for text in (old, new) if looks_random(text)]
-    if len(random) == 1 and re.fullmatch(_UUID, random[0]):
-        return False  # The other may be the nil UUID.
     if not random or (any(map(_is_hex, random)) and not (_is_hex(old) and _is_hex(new))):
+        return False
+    if any(_is_constant_or_name(text) for text in (old, new) if text not in random):
+        return False
+    if _is_code_layout(old, new) or min(len(set(old)), len(set(new))) < 4:
         return False
     # Two that are this alike are a counter, a code or a name, unless a clock leads them.
     is_object_id = len(old) == 24 and _is_hex(old) and old[:8] != new[:8]

@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from .. import globs
 from ..model import Json, JsonObject, Pointer
 from ..settings import Settings
+from ..syntax.json_text import identity
 
 VOLATILE = "<volatile>"
 
@@ -61,13 +62,13 @@ class Overrides:
         if isinstance(value, list):
             items = [self.blank(item, pointer, tool) for item in value]
             # The length of a volatile list is volatile too.
-            return items[:1] if is_whole and not self._significant else items
+            return list({identity(item): item for item in items}.values()) if is_whole else items
         if not rules or value is None or self.is_significant(value, pointer, tool):
             return value
         if not isinstance(value, str):
             return value if not is_whole else False if isinstance(value, bool) else 0
         if is_whole:
-            return VOLATILE
+            return "0" if re.fullmatch(r"-?[\d.]+", value) else VOLATILE
         for pattern in filter(None, (rule.pattern for rule in rules)):
             blanked = pattern.sub(VOLATILE, value)
             # Cutting into a secret would leave a part that no mask knows.

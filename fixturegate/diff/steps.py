@@ -15,7 +15,17 @@ _FIELD_ORDER = ("thinking", "text", "media", "blocks", "calls", "results", "stop
 class Step:
     """One thing in a turn: its text, a call, an error… A call carries its result."""
 
-    __slots__ = ("field", "request", "result", "result_turn", "role", "tool", "turn", "value")
+    __slots__ = (
+        "field",
+        "is_answer",
+        "request",
+        "result",
+        "result_turn",
+        "role",
+        "tool",
+        "turn",
+        "value",
+    )
 
     def __init__(self, turn: int, role: str, field: str, value: Json, request: JsonObject):
         self.turn = turn
@@ -27,6 +37,8 @@ class Step:
         self.tool = str(value.get("tool")) if field == "calls" else ""
         self.result: JsonObject | None = None
         self.result_turn = 0
+        self.is_answer = False
+        """Whether this is an assistant's text with no call beside it."""
 
     @property
     def slot(self) -> tuple[str, str, str]:
@@ -75,6 +87,7 @@ def steps_of(conversation: JsonObject) -> list[Step]:
                 steps += [Step(number, role, field, item, request) for item in value]
             else:
                 steps.append(Step(number, role, field, value, request))
+                steps[-1].is_answer = (role, field) == ("assistant", "text") and "calls" not in turn
     return steps
 
 

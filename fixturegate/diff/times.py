@@ -66,7 +66,7 @@ def _moment(value: Json) -> datetime | None:
 
 def _told(text: str) -> Iterator[tuple[str, float, float]]:
     """The days, times of day and numbers in prose, however a model words them."""
-    for found in re.findall(_TOLD, text.lower()):
+    for found in re.findall(_TOLD, text.lower(), re.ASCII):
         name, day, day_first, name_last, month, iso_day, left, right, hour, minute, number = found
         if name or name_last:
             yield "day", _MONTHS.index(name or name_last) + 1, int(day or day_first)
@@ -105,16 +105,18 @@ class Repeats:
         if not text.strip("0. nuµms") or text.startswith("1970-01-01"):
             return None
         number = re.fullmatch(r"(\d+(?:\.\d+)?)\D*", text)
-        if is_repeated(text, number and ("number", round(float(number[1][:30]), 0), 0)):
+        amount = round(float(number[1][:30]), 0) if number else 0
+        # A single digit turns up in too many replies to mean anything.
+        if is_repeated(text) or (amount > 9 and is_repeated(("number", amount, 0))):
             return value
         if time_kind(key) == "duration":
-            minutes, seconds = divmod(round(float(number[1][:30]) / 1000), 60) if number else (0, 0)
+            minutes, seconds = divmod(round(amount / 1000), 60)
             return value if minutes and is_repeated(("clock", minutes % 12, seconds)) else None
         if (moment := _moment(value)) is None:
             return None
         hour = moment.hour % 12
         if len(text) > 10 and is_repeated(("clock", hour, moment.minute), ("clock", hour, -1)):
             return value
-        if not is_repeated(("day", moment.month, moment.day)):
+        if not is_repeated(("day", moment.month, moment.day), ("number", moment.year, 0)):
             return None
         return value if len(text) <= 10 or "-" not in text[:5] else f"{text[:10]}T00:00:00Z"

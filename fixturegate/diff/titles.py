@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 
 from ..report.safe_text import code
-from .changes import PARALLEL, SEQUENTIAL
+from .changes import ANSWER, PARALLEL, SEQUENTIAL
 from .model import CONTRACT_KINDS, MODEL_KINDS, TEAM_KINDS, Change, FileDiff
 
 _NAMED_TOOLS = 3
@@ -50,6 +50,8 @@ def _model_phrases(kind: str, changes: Sequence[Change]) -> list[str]:
     if kind == "error":
         whole = {change.action for change in own if change.path == "error"}
         return ["new error" if "added" in whole else "error gone" if whole else "error changed"]
+    if kind == "wording" and any(change.path == ANSWER for change in own):
+        return ["an answer is gone"]
     if kind == "order" and own[0].after in (PARALLEL, SEQUENTIAL):
         return ["calls now run " + ("in parallel" if own[0].after == PARALLEL else "one by one")]
     return [_PHRASES[kind]]

@@ -11,7 +11,16 @@ Span = tuple[int, int]
 _TOKEN = re.compile(r"‹[^‹›\s]*›|[^\W\u2e80-\ud7ff]+|\s+|.", re.DOTALL)
 _CONTEXT = 45
 _BRIDGE = 4
+_LONGEST_WORD = 200
 _LEAST_IN_COMMON = 0.45
+
+
+def _tokens(text: str) -> list[str]:
+    """Words. One as long as a line, such as base64, is compared by character."""
+    tokens = _TOKEN.findall(text)
+    if max(map(len, tokens), default=0) <= _LONGEST_WORD:
+        return tokens
+    return [part for token in tokens for part in (token if len(token) > _LONGEST_WORD else [token])]
 
 
 def _runs(old: list[str], new: list[str]) -> list[tuple[str, str, str]]:
@@ -47,7 +56,7 @@ def _shortened(text: str, *, head: bool, tail: bool) -> str:
 
 def word_diff(before: str, after: str, lead: str = "") -> tuple[str, tuple[Span, ...]] | None:
     """One text with `[-old-]{+new+}` marks, and their places. None if they share too little."""
-    runs = _runs(_TOKEN.findall(before), _TOKEN.findall(after))
+    runs = _runs(_tokens(before), _tokens(after))
     if sum(len(kept) for kept, _, _ in runs) < _LEAST_IN_COMMON * min(len(before), len(after)):
         return None
     pieces, edits, length = [lead], [], len(lead)

@@ -10,7 +10,7 @@ from typing import Any
 import orjson
 
 from ..errors import InputError
-from ..limits import MAX_DEPTH, too_deep
+from ..limits import MAX_DEPTH, MAX_JSON_VALUES, too_deep, too_many
 from ..model import Json
 
 _NEGATIVE_ZERO = re.compile(r"-0(?![.\deE])")
@@ -49,8 +49,15 @@ _NEGATIVE_ZERO_DECODER = json.JSONDecoder(
 )
 
 
+def _check_size(text: str) -> None:
+    """A few bytes of JSON can take thirty times as many in memory."""
+    if len(text) > MAX_JSON_VALUES and sum(map(text.count, ",[{")) > MAX_JSON_VALUES:
+        raise too_many("JSON values", MAX_JSON_VALUES)
+
+
 def loads(text: str) -> Json:
     """Parse JSON, and Python's `NaN` and `Infinity`. Raises `InputError`."""
+    _check_size(text)
     # A hook for integers is slow, and only `-0` needs one.
     decoder = _NEGATIVE_ZERO_DECODER if _NEGATIVE_ZERO.search(text) else _DECODER
     try:
@@ -70,6 +77,7 @@ def loads(text: str) -> Json:
 
 def loads_lines(text: str) -> list[Json]:
     """Parse JSON Lines, skipping blank lines. Raises `InputError`."""
+    _check_size(text)
     values = []
     for number, line in enumerate(text.split("\n"), start=1):
         if line.strip():

@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice
 
 import ryaml
 import yaml
 
 from ..errors import InputError
-from ..limits import MAX_BYTES, MAX_DEPTH, MAX_YAML_NODES, too_deep, too_large
+from ..limits import MAX_BYTES, MAX_DEPTH, MAX_YAML_NODES, too_deep, too_large, too_many
 from ..model import Json
 from .json_text import dumps_within_depth
 
 _ANCHOR = re.compile(r"&(?<![\w/=\\]&)[\w-]")
 _NOT_FINITE = re.compile(r"\.(?:[iI][nN][fF]|[nN][aA][nN]|[\d_]*+[eE]\+|(?<=\d{20}\.))")
+_LONGEST_NUMBER = 4000
 _HARMLESS_BRACKETS = 10_000
 _PLAIN_SCALARS = frozenset({int, bool, type(None)})
 
@@ -39,8 +39,13 @@ _DataLoader.add_multi_constructor("", lambda loader, _, node: loader.construct_c
 
 def loads(text: str) -> Json:
     """Parse YAML; several documents give a list. Raises `InputError`."""
-    if text.count("[") + text.count("{") > _HARMLESS_BRACKETS:
-        # Parsing deep flow style takes quadratic time, and only events can stop part of the way.
+    if len(text) > MAX_YAML_NODES and text.count("\n") > MAX_YAML_NODES:
+        raise too_many("lines of YAML", MAX_YAML_NODES)
+    if len(text) > 10 * _LONGEST_NUMBER and re.search(r":\d\d?(?::\d\d?){999}", text):
+        raise _too_long_a_number()  # YAML reads `1:30` in base 60, which takes quadratic time.
+    # Deep flow style and nested merges are costly to parse, and only events can stop part way.
+    has_merges = "<<" in text and _ANCHOR.search(text)
+    if has_merges or text.count("[") + text.count("{") > _HARMLESS_BRACKETS:
         _check_shape(text)
     try:
         documents = ryaml.loads_all(_with_ruby_tags(text))
@@ -88,8 +93,19 @@ def events(text: str) -> Iterator[yaml.Event]:
 
 
 def _check_shape(text: str) -> None:
-    if next(islice(events(text), 2 * MAX_YAML_NODES, None), None):
-        raise _too_many_nodes()
+    """Count the nodes, with what aliases repeat, without building them."""
+    count = 0
+    sizes: dict[str | None, int] = {}
+    open_nodes: list[tuple[str | None, int]] = []
+    for event in events(text):
+        if isinstance(event, yaml.CollectionStartEvent):
+            open_nodes.append((event.anchor, count))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = open_nodes.pop()
+            sizes[anchor] = count - start
+        count += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if count > 2 * MAX_YAML_NODES:
+            raise _too_many_nodes()
 
 
 def _load_carefully(text: str) -> list[Json]:
@@ -121,11 +137,11 @@ def _syntax_error(error: Exception, text: str) -> InputError:
 
 
 def _too_many_nodes() -> InputError:
-    return InputError(
-        "input/too-large",
-        f"the YAML has more than {MAX_YAML_NODES:,} values, counting what its aliases repeat",
-        "Split the file, or use fewer aliases.",
-    )
+    return too_many("YAML values, counting what aliases repeat", MAX_YAML_NODES)
+
+
+def _too_long_a_number() -> InputError:
+    return InputError("input/syntax", "an integer has thousands of digits", "Put it in quotes.")
 
 
 def _plain(document: Json) -> Json:
@@ -138,6 +154,8 @@ def _plain(document: Json) -> Json:
         if kind is str or kind is bytes:
             size += len(value)
             return value
+        if kind is int and value.bit_length() > 3 * _LONGEST_NUMBER:
+            raise _too_long_a_number()
         if kind in _PLAIN_SCALARS or (kind is float and value - value == 0):
             return value
         if kind not in (dict, list, tuple, set):

@@ -90,6 +90,11 @@ def test_a_recording_is_never_rewritten(repo):
     assert (done.stdout, path.read_text()) == ("1 fixture checked: no problems\n", text)
 
 
+def merges(levels):
+    lines = (f"a{n + 1}: &a{n + 1} {{<<: [*a{n}, *a{n}], k{n}: 1}}" for n in range(levels))
+    return "\n".join(["a0: &a0 {x: 1}", *lines])
+
+
 def aliases(levels, leaf="x"):
     lines = [f"a0: &a0 {leaf}"]
     lines += [f"a{n + 1}: &a{n + 1} [{', '.join([f'*a{n}'] * 9)}]" for n in range(levels)]
@@ -107,6 +112,11 @@ def aliases(levels, leaf="x"):
         ("a.yaml", lambda: "&a [*a]", "input/too-deep"),
         ("a.yaml", lambda: aliases(12), "input/too-large"),
         ("a.yaml", lambda: aliases(4, "x" * 100_000), "input/too-large"),
+        ("a.yaml", lambda: merges(40), "input/too-large"),
+        ("a.yaml", lambda: "- a\n" * 2_000_001, "input/too-large"),
+        ("a.json", lambda: "[" + "{}," * 2_600_000 + "1]", "input/too-large"),
+        ("a.yaml", lambda: "a: 0x" + "f" * 9000, "input/syntax"),
+        ("a.yaml", lambda: "a: 1" + ":1" * 300_000, "input/syntax"),
         ("a.yaml.gz", lambda: gzip.compress(bytes(MAX_BYTES + 1), 1), "input/too-large"),
         ("a.yaml.gz", lambda: gzip.compress(b"a: 1")[:-6], "input/encoding"),
     ],
@@ -156,3 +166,15 @@ def test_a_damaged_file_that_may_not_be_ours_only_warns(repo):
     repo.write("tests/broken.json.gz", b"not gzip")
     done = repo.fixturegate("check", "tests")
     assert (done.returncode, done.stdout.count("input/encoding")) == (0, 1)
+
+
+def test_accents_in_a_file_name_match_however_they_are_composed(repo):
+    repo.write("cafe\u0301.json", conversation("caf\u00e9"))
+    assert repo.rules(".") == []
+
+
+def test_a_folder_is_checked_without_what_git_ignores(repo):
+    repo.write(".gitignore", "build/\n")
+    repo.write("build/refund.json", json.dumps(conversation()))
+    assert repo.json("check", "--fix", ".") == {"findings": [], "fixed": []}
+    assert repo.rules("build") == ["format/canonical"]

@@ -96,6 +96,11 @@ def test_an_id_in_a_results_prose_or_key_is_noise():
         ("ticket_id", A, "NotFoundErr404"),
         ("ticket_id", A, str(uuid.UUID(int=0))),
         ("ticket_id", "3FA91C07", "REJECTED"),
+        ("ticket_id", "8f3a2c1b9d4e", "000000000000"),
+        ("ticket_id", "a8Kd93LmQz7X", "unknown00000"),
+        ("ticket_id", 1541815603606036480, 10000000),
+        ("reference", "INV2027A001", "CRN2026B774"),
+        ("flight_id", "LH0400FRA", "BA0117LHR"),
     ],
 )
 def test_a_value_that_only_resembles_a_random_id_is_behaviour(key, old, new):
@@ -141,6 +146,7 @@ def test_a_time_is_noise_only_under_a_bookkeeping_key_and_when_not_repeated():
         ("created_at", "2027-03-12T10:00:00Z", "2027-03-12T11:07:00Z", "On 12 March.", "noise"),
         ("created_at", "2027-01-01", "2025-06-06", "Opened on 2027-01-01.", ["result"]),
         ("timestamp", 1804845600, 1807783200, "On the 12th of March.", ["result"]),
+        ("created_at", "2027-03-12T10:00:00Z", "2019-04-15T10:00:00Z", "2027年から", ["result"]),
         ("latency_ms", 1200.4, 4000.2, "It took 1,200 ms.", ["result"]),
         ("duration_ms", 215000, 90000, "The track runs 3:35.", ["result"]),
         ("latency_ms", 30, "30", "Done.", ["result"]),
@@ -247,6 +253,30 @@ def test_volatile_and_significant():
     assert outcome(before, after, volatile=[clock, {**dice, "files": "*.yaml"}]) == ["result"]
     assert outcome(before, after, volatile=[clock, dice], significant=[dice]) == ["result"]
     assert "result" in outcome(echoed(A), echoed(B), significant=[{"path": "output.ticket_id"}])
+
+
+def test_an_error_among_volatile_values_is_behaviour():
+    dice = [{"tool": "open"}]
+    assert outcome(ticket([{"n": 1}]), ticket([{"n": 3}, {"n": 2}]), volatile=dice) == "noise"
+    assert outcome(ticket([{"n": 1}]), ticket([{"n": 1}, {"error": "x"}]), volatile=dice) == [
+        "result"
+    ]
+    assert outcome(ticket("4"), ticket("The die fell off."), volatile=dice) == ["result"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "shown"),
+    [
+        ("a b", "a\u00a0b", "xa0"),
+        ("caf\u00e9", "cafe\u0301", "u0301"),
+        ("ab" * 2000 + "c" + "de" * 2000, "ab" * 2000 + "x" + "de" * 2000, "b[-c-]{+x+}d"),
+    ],
+    ids=["space", "accent", "blob"],
+)
+def test_a_change_that_is_hard_to_see_is_pointed_at(old, new, shown):
+    report = render_file(compare(ticket("ok", {"q": old}), ticket("ok", {"q": new})))
+    assert shown in report
+    assert len(report) < 600
 
 
 def with_noise(value, seed):

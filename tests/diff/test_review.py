@@ -313,3 +313,39 @@ def test_workers_give_the_same_review_and_masks_as_one_process(repo):
         assert alone.stdout == spread.stdout
         assert "email" in alone.stdout
         assert "gmail" not in alone.stdout
+
+
+def test_a_key_dies_when_an_id_that_is_shown_as_a_change_changes_again(repo):
+    def found(minted, answer):
+        asked = [user("Go."), calls(("c1", "find", {}))]
+        return cassette([*asked, results(("c1", {"id": minted})), says(answer)])
+
+    def key(minted):
+        repo.write("b.yaml", found(minted, "Here it is."))
+        return decisions(repo, "a.yaml", "b.yaml")
+
+    first = "a8Kd93LmQz7X"
+    repo.write("a.yaml", found(first, "Found."))
+    redrawn, again, similar, longer, other = (
+        key(minted)[0]["key"]
+        for minted in (
+            "Zp4Rt7Yw2Bn6",
+            "Hc5Vj1Ns8Gf3",
+            "a8Kd93LmQz7Y",
+            "Zp4Rt7Yw2Bn6k9",
+            "Hc5Vj1Ns8Gf3m2",
+        )
+    )
+    assert redrawn == again
+    assert len({redrawn, similar, longer, other}) == 4
+
+
+def test_a_lost_answer_is_not_filed_among_the_rewordings(repo):
+    answers = {"a.yaml": "Refunded.", "b.yaml": "It is refunded.", "c.yaml": ""}
+    for name in answers:
+        repo.write(name, cassette(refund_turns()))
+    repo.commit()
+    for name, answer in answers.items():
+        repo.write(name, cassette(refund_turns(answer=answer)))
+    titles = [decision["title"] for decision in decisions(repo)]
+    assert titles == ["`c.yaml`: an answer is gone", "2 files reworded, same tool calls"]
