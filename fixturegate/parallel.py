@@ -12,8 +12,9 @@ R = TypeVar("R")
 Progress = Callable[[Sequence[Any]], Iterable[Any]]
 """Gives the items back one by one, and may show how far the work has come."""
 
-SAMPLE_SECONDS = 0.04
+SAMPLE_SECONDS = 0.015
 WORTHWHILE_SECONDS = 0.25
+_SAMPLE_ITEMS = 3
 _MOST_WORKERS = 8
 _BATCHES_PER_WORKER = 16
 
@@ -30,7 +31,7 @@ def _results(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
     for done, item in enumerate(items):
         if done == 1:
             start = perf_counter()  # The first item also paid for imports.
-        elif done and (spent := perf_counter() - start) > SAMPLE_SECONDS:
+        elif done > _SAMPLE_ITEMS and (spent := perf_counter() - start) > SAMPLE_SECONDS:
             ahead = spent / (done - 1) * (len(items) - done)
             if ahead > WORTHWHILE_SECONDS and (workers := _workers()) > 1:
                 yield from _in_processes(work, items[done:], workers)

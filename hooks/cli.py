@@ -78,3 +78,5 @@ def main() -> int:
 
         terminal.complain(describe_crash(error))
         return 3
+    finally:
+        gc.freeze()  # Nor is there any point in collecting on the way out.

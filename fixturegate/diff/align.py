@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import count
 
 Match = tuple[int, int]
 Matcher = Callable[[range, range], list[Match]]
@@ -16,9 +17,10 @@ _WEIGHED_CELLS = 30**2
 
 def common(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Match]:
     """The indexes of a longest common subsequence, or nearly so for long sequences."""
-    numbers: dict[Hashable, int] = {}
-    old = [numbers.setdefault(key, len(numbers)) for key in before]
-    new = [numbers.setdefault(key, len(numbers)) for key in after]
+    if before == after:
+        return list(zip(range(len(before)), range(len(after)), strict=True))
+    numbers = dict(zip([*before, *after], count()))
+    old, new = list(map(numbers.__getitem__, before)), list(map(numbers.__getitem__, after))
     return _common(old, new, range(len(old)), range(len(new)), anchored=False)
 
 

@@ -15,6 +15,17 @@ _LONGEST_WORD = 200
 _LEAST_IN_COMMON = 0.45
 
 
+def _shared_ends(before: str, after: str) -> tuple[str, str]:
+    """The whole words that both start and end with, which need not be compared one by one."""
+    from rapidfuzz.distance import Postfix, Prefix
+
+    head = before[: Prefix.similarity(before, after)]
+    head = head[: max(head.rfind(" "), 0)].rstrip()
+    length = Postfix.similarity(before[len(head) :], after[len(head) :])
+    tail = before[len(before) - length :]
+    return head, tail.partition(" ")[2].lstrip()
+
+
 def _tokens(text: str) -> list[str]:
     """Words. One as long as a line, such as base64, is compared by character."""
     tokens = _TOKEN.findall(text)
@@ -56,7 +67,9 @@ def _shortened(text: str, *, head: bool, tail: bool) -> str:
 
 def word_diff(before: str, after: str, lead: str = "") -> tuple[str, tuple[Span, ...]] | None:
     """One text with `[-old-]{+new+}` marks, and their places. None if they share too little."""
-    runs = _runs(_tokens(before), _tokens(after))
+    head, tail = _shared_ends(before, after)
+    middles = (text[len(head) : len(text) - len(tail)] for text in (before, after))
+    runs = _runs(*([head, *_tokens(middle), tail] for middle in middles))
     if sum(len(kept) for kept, _, _ in runs) < _LEAST_IN_COMMON * min(len(before), len(after)):
         return None
     pieces, edits, length = [lead], [], len(lead)

@@ -85,3 +85,10 @@ def test_only_real_edits_are_coloured():
     assert list(wrapped(line, colour=True)) == [
         "! In [-1, 2] \x1b[31m[-no-]\x1b[0m\x1b[32m{+yes+}\x1b[0m"
     ]
+
+
+@given(st.text("ab. ", max_size=30), st.text("ab. ", max_size=30))
+def test_a_word_diff_holds_both_texts(before, after):
+    if marked := word_diff(before, after):
+        assert re.sub(r"\{\+.*?\+\}|\[-|-\]", "", marked[0]) == before
+        assert re.sub(r"\[-.*?-\]|\{\+|\+\}", "", marked[0]) == after
