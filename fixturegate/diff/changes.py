@@ -70,6 +70,8 @@ def _step_changes(old: Step, new: Step) -> list[Change]:
 
 
 def _tool_changes(before: Json, after: Json, turn: int) -> list[Change]:
+    if same(before, after):
+        return []
     old, new = _tools_by_name(before), _tools_by_name(after)
     if old is None or new is None:
         return _by_path("tools", before, after, turn)
@@ -101,6 +103,8 @@ class _Requests:
         if self._compared[0] is old and self._compared[1] is new:
             return []
         self._compared = old, new
+        if same(old, new):
+            return []
         changes = _by_path("model", old["model"], new["model"], turn)
         changes += _tool_changes(old["tools"], new["tools"], turn)
         changes += _by_path("params", old["params"], new["params"], turn)

@@ -70,31 +70,43 @@ def _without(value: Json, pointers: list[Pointer]) -> Json:
     return copy
 
 
-class _Values:
-    """Every value of a recording by its last two keys, however it was encoded."""
+class _Differences:
+    """The values that differ between two versions, by their last two keys."""
 
-    def __init__(self, document: Document):
-        self.whole: Leaves = defaultdict(set)
-        self.streamed: Leaves = defaultdict(set)
-        exchanges = document.recording.exchanges if document.recording else []
-        messages = [message for e in exchanges for message in (e.request, e.response)]
-        for message in messages:
-            for name, values in message.headers.items():
-                self.whole["headers", name].update(values)
-            if isinstance(message.body, Stream):
-                self.streamed["", "delta"].add(len(message.body.events))
-                _collect(self.streamed, message.body.events, "", "body")
-            else:
-                _collect(self.whole, message.body, "", "body")
-        stored = _without(document.value, [message.pointer for message in messages])
-        _collect(self.whole, stored, "", "the recorder's fields")
+    def __init__(self) -> None:
+        self.old: Leaves = defaultdict(set)
+        self.new: Leaves = defaultdict(set)
 
-    def only_here(self, other: _Values) -> Iterator[tuple[str, str, bool, set[object]]]:
-        sides = (False, self.whole, other.whole), (True, self.streamed, other.streamed)
-        for streamed, own, others in sides:
-            for keys, values in own.items():
-                if only := values - others.get(keys, _NONE):
-                    yield *keys, streamed, only
+    def add(self, old: Json, new: Json, parent: str, key: str) -> None:
+        if type(old) is dict and type(new) is dict:
+            for name in old.keys() | new.keys():
+                if (was := old.get(name)) != (now := new.get(name)):
+                    self.add(was, now, key, name)
+        elif type(old) is list and type(new) is list and len(old) == len(new):
+            for was, now in zip(old, new, strict=True):
+                if was != now:
+                    self.add(was, now, parent, key)
+        else:
+            _collect(self.old, old, parent, key)
+            _collect(self.new, new, parent, key)
+
+
+def _only_in(own: Leaves, others: Leaves) -> Iterator[tuple[str, str, set[object]]]:
+    for (parent, key), values in own.items():
+        if only := values - others.get((parent, key), _NONE):
+            yield parent, key, only
+
+
+def _parts(document: Document) -> tuple[Json, list[Json]]:
+    """All but the streams, and the streams, with every encoding undone."""
+    exchanges = document.recording.exchanges if document.recording else []
+    messages = [message for e in exchanges for message in (e.request, e.response)]
+    whole = {
+        "headers": [message.headers for message in messages],
+        "body": [message.body for message in messages if not isinstance(message.body, Stream)],
+        "the recorder's fields": _without(document.value, [m.pointer for m in messages]),
+    }
+    return whole, [message.body.events for message in messages if isinstance(message.body, Stream)]
 
 
 def _is_placeholder(value: object) -> bool:
@@ -102,25 +114,32 @@ def _is_placeholder(value: object) -> bool:
 
 
 def _comments(text: str) -> set[str]:
-    return set(re.findall("#.*", text))
+    return set(re.findall("#.*", text)) if "#" in text else set()
 
 
 class Churn:
     def __init__(self, before: Document, after: Document):
         self._texts = before.text, after.text
-        self._old, self._new = _Values(before), _Values(after)
+        (old_whole, old_streams), (new_whole, new_streams) = _parts(before), _parts(after)
+        self._whole, self._streamed = _Differences(), _Differences()
+        self._whole.add(old_whole, new_whole, "", "")
+        self._streamed.add(old_streams, new_streams, "", "body")
+        self._streamed.add([*map(len, old_streams)], [*map(len, new_streams)], "", "delta")
 
     def fields(self) -> set[str]:
         """Those with new values. Fields that were dropped or scrubbed are not among them."""
         return {
-            _name(parent, key, streamed)
-            for parent, key, streamed, values in self._new.only_here(self._old)
+            _name(parent, key, found is self._streamed)
+            for found in (self._whole, self._streamed)
+            for parent, key, values in _only_in(found.new, found.old)
             if not all(map(_is_placeholder, values))
         }
 
     def dropped(self) -> list[Json]:
         """What only the old version has, under its keys."""
         values = [
-            {parent: {key: list(only)}} for parent, key, _, only in self._old.only_here(self._new)
+            {parent: {key: list(only)}}
+            for found in (self._whole, self._streamed)
+            for parent, key, only in _only_in(found.old, found.new)
         ]
         return [*values, *(_comments(self._texts[0]) - _comments(self._texts[1]))]

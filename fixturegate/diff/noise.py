@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence, Set
 from typing import NamedTuple, cast
 
-from ..bookkeeping import is_bookkeeping, time_kind
+from ..bookkeeping import TIME_KEYS, is_bookkeeping
 from ..document import Document
 from ..model import Conversation, Json, JsonObject, Pointer, format_pointer
 from ..scan import Masker
@@ -18,6 +18,7 @@ from .overrides import Overrides
 
 _LABELS = frozenset({"scenario", "recorded", "note"})
 _QUOTED_MEMBER = r'"([\w@-]+)"(: ?)("?)((?<=")[^"\\]{1,40}|[\d.]+)\3'
+_TIME_KEYS = frozenset(key.encode() for key in TIME_KEYS)
 _TURN_KEYS = frozenset({"from", "text", "calls", "results", "thinking"})
 _ITEM_KEYS = frozenset({"ref", "tool", "args", "output", "is_error"})
 
@@ -238,12 +239,9 @@ def result_tokens(conversations: Sequence[Conversation]) -> set[bytes]:
 
 def signs_of_noise(tokens: Set[bytes], on_other_side: Set[bytes] = frozenset()) -> set[bytes]:
     """The keys of times, and what may be an id that only this side has."""
-    return {
-        token
-        for token in tokens
-        if (token not in on_other_side and ids.may_hold_id(token.decode()))
-        or (token[0] > ord("9") and time_kind(token.decode()))
-    }
+    own = (token for token in tokens - on_other_side if len(token) >= 8)
+    keys = (token for token in tokens if token.lower().translate(None, b"_-") in _TIME_KEYS)
+    return {*keys, *(token for token in own if ids.may_hold_id(token.decode()))}
 
 
 def _in_order(conversation: JsonObject) -> Iterator[tuple[bool, Json]]:

@@ -167,6 +167,7 @@ def test_the_revert_command_drops_the_noise_and_nothing_else(repo, count):
     assert {"call ids", "created", "headers", "stream chunking"} <= set(
         report["files"][-1]["noise"]
     )
+    assert not {"model", "role", "object"} & set(report["files"][-1]["noise"])
     assert f"call ids ({count})" in repo.fixturegate("diff", "HEAD~1...HEAD").stdout
     assert repo.run("sh", "-c", report["revert"]).returncode == 0
     repo.commit()
