@@ -22,7 +22,7 @@ _FRENCH = (
 _NUMBER_LAST = (
     rf"(?:(?:{_WORD} )?\b[\w-]{{0,30}}(?i:stra(?:ß|ss)e|str\.|weg|platz|allee|gasse|damm|ring"
     r"|straat|laan|gracht|plein|gatan|vägen|vej|gade|veien|katu)|\b(?:Calle|Avenida|Carrer|Paseo"
-    rf"|Plaza|Via|Viale|Piazza|Corso|Rua|ul\.) [^\d,\n]{{2,40}}?),? {_HOUSE}"
+    rf"|Plaza|Via|Viale|Piazza|Corso|Rua|Av\.|ul\.) [^\d,\n]{{2,40}}?),? {_HOUSE}"
 )
 STREET = f"{_ENGLISH}|{_FRENCH}|{_NUMBER_LAST}"
 _UNIT = r"(?:,? ?(?:Apt|Apartment|Suite|Ste|Unit|Flat|Floor|#)\.? ?\w{1,5})?"

@@ -12,7 +12,8 @@ from .triggers import places
 
 _RESERVED_DOMAIN = (
     r"(?:^|\.)(?:example(?:\.[a-z]{2,3}){0,2}|test|invalid|localhost|local|internal"
-    r"|gserviceaccount\.com|noreply\.github\.com|calendar\.google\.com|sentry\.io|openssh\.com)$"
+    r"|gserviceaccount\.com|noreply\.github\.com|calendar\.google\.com|sentry\.io|openssh\.com"
+    r"|mail\.gmail\.com|prod\.outlook\.com|amazonses\.com)$"  # These end a message's id.
     r"|\.(?:png|jpe?g|gif|svg|webp|avif|js|css|json|ya?ml|txt|html|pdf|service|lock|tgz)$"
 )
 _TYPED_FOR_A_TEST = (
@@ -29,6 +30,9 @@ _VERSION_OR_NETWORK = r"(?:\d\.){3}\d+|\d\.\d+\.\d\.\d|(?:1\.3|2\.5|192\.0\.0)\.
 _RESOLVERS = (
     "208.67.222.222",
     "208.67.220.220",
+    "2001:4860:4860::8888",
+    "2001:4860:4860::8844",
+    "2606:4700:4700::1111",
     "93.184.216.34",
     "123.123.123.123",
     "123.45.67.89",
@@ -134,7 +138,7 @@ def _is_somebodys(text: str, start: int, end: int) -> bool:
 
     value = text[start:end]
     not_an_address = (
-        r"(?i:version|release|build|section|chapter|firmware|oid|server_?(?:ip)?_?(?:address)?"
+        r"(?i:version|release|build|kernel|section|chapter|firmware|oid|server_?(?:ip)?_?(?:address)?"
         r"|\bver|\bv)\W{0,6}|[A-Za-z]/|://|[=><~]=|\w[-.]"
     )
     if follows(text, start, not_an_address) or not stands_alone(text, start, end, joiners="."):

@@ -16,7 +16,9 @@ from .triggers import DISTINCT_PREFIX, PREFIXES, places
 _COMMON_PASSWORDS = (
     r"(?i:(?:my|the|new|old|db|user|secure|strong|super|top)?[-_]?(?:pass(?:w[o0]r?d)?|p@ssw[o0]rd"
     "|passphrase|pwd|secret|admin|root|guest|user(?:name)?|postgres|mysql|redis|mongo|string|text|required"
-    r"|optional|true|false|incorrect|unknown|missing|empty|hunter2|qwerty)[-_]?(?:1|123|1234)?!?)"
+    r"|optional|true|false|incorrect|unknown|missing|empty|hunter2|qwerty)[-_]?(?:1|123|1234)?!?"
+    "|hashed|changed|updated|reset|invalid|expired|enabled|disabled|always|never)"
+    r"""|[\w.]+[(\[]["']\w+["'][)\]]"""
     # YAML's own marks, and the words of our format, which no mask may replace.
     r"|!!?binary|\*id\d+|system|assistant|tools|turns|calls|results|output|model|error|params"
 )
@@ -120,7 +122,9 @@ def in_urls(text: str) -> Iterator[Hit]:
             match = _pattern(r"[\w%+/-]{20,}+=?").match(text, end)
             # Signed links that only read are how providers return images.
             may_write = _pattern(r"[?&]sp=r?[acdw]").search(text, max(0, start - 400), end + 400)
-            if match and is_opaque(match[0]) and (text[start + 1] == "k" or may_write):
+            # OpenWeather's key is an `appid`; other services' are mere ids.
+            is_key = text[start + 1] == "k" or _pattern(r".appid=[0-9a-f]{32}\b").match(text, start)
+            if match and is_opaque(match[0]) and (is_key or (text[start + 1] == "s" and may_write)):
                 yield Hit(*match.span(), "secret/credential", match[0])
         elif match := _login_at(text, start):
             user, password = match.groups("")
@@ -160,8 +164,8 @@ def is_opaque(value: str, shortest: int = 16) -> bool:
     if len(value) < shortest or not _pattern(r"[\w.~+/=:|%!*$#@^&-]+").fullmatch(value):
         return False
     is_reference = _pattern(r"[a-z]+://|arn:|op:|\d{4}-\d\d-\d\d|(?:[A-Z]?[a-z]{1,23}|\d{1,15})$")
-    is_class = "PrivateKey" in value or "PublicKey" in value
-    return not (is_class or is_reference.match(value) or is_words(value) or is_made_up(value))
+    is_public = _pattern(r"PrivateKey|PublicKey|^0x\w{40}$").search(value)  # A class, a wallet.
+    return not (is_public or is_reference.match(value) or is_words(value) or is_made_up(value))
 
 
 def is_password(value: str) -> bool:

@@ -15,8 +15,8 @@ from .names import name_words
 from .placeholders import digits_of
 from .surroundings import inside_blob
 
-# In the scripts that have no spaces, each character is a word.
-_WORD = re.compile(r"[^\W_\u0e00-\U0010ffff]+|[^\W_]")
+# In the scripts that have no spaces, each character is a word. A date ends before its time.
+_WORD = re.compile(r"\d{2,8}(?=T\d\d)|[^\W_\u0e00-\U0010ffff]+|[^\W_]")
 _NUMBERS = ("pii/phone", "pii/card", "pii/iban", "pii/national-id")
 _NUMBER_GAP = re.compile(r"[ ().-]{0,2}")
 _HEAD = 8

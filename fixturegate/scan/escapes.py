@@ -13,6 +13,7 @@ _ESCAPE = re.compile(
     r"|\r?\n[ \t]*+\\?(?= )|\r?\n[ \t]*+|[/_@.*-]|)"
     r"|%(?:[0-7][0-9A-Fa-f]|[89A-Fa-f][0-9A-Fa-f](?:%[89A-Fa-f][0-9A-Fa-f])++)"
     r"|&(?:#x?[0-9A-Fa-f]{1,7}|[a-z]{2,8});"
+    r"|\x1b\[[0-9;]{0,32}[mK]"  # A terminal's colours.
     "|\xa0|\xad|\u2009|\u200b|\u200c|\u200d|\u2010|\u2011|\u202f"
 )
 _QUOTED_PRINTABLE = re.compile(rf"=\r?\n|=[0-7][0-9A-F]|{_ESCAPE.pattern}")
@@ -61,8 +62,8 @@ class Unescaped:
 
     def __init__(self, spelt: str):
         self._spelt = spelt
-        is_mail = "=3D" in spelt or "=40" in spelt or "quoted-printable" in spelt
-        self._escape = _QUOTED_PRINTABLE if is_mail else _ESCAPE
+        self.is_mail = "=3D" in spelt or "=40" in spelt or "quoted-printable" in spelt
+        self._escape = _QUOTED_PRINTABLE if self.is_mail else _ESCAPE
         self.text = self._escape.sub(lambda match: _meaning(match[0]), spelt)
 
     def respelt(self, hits: list[Hit]) -> list[Hit]:

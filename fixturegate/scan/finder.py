@@ -120,9 +120,11 @@ class Finder:
             plain = Unescaped(text)
             if plain.text != text:
                 hits = plain.respelt(self._deeper(plain.text)) + self._in_forms(text, fired)
-                if "%" in text:
-                    # Decoding can also break a secret: `%26` in a password ends its field.
-                    hits += [hit for hit in self._match(text, fired) if is_secret(hit.rule)]
+                # Decoding can also break a value: `%26` in a password ends its field, and the
+                # `=40` of `token=40…` only looks like an escape.
+                if plain.is_mail or "%" in text or "&" in text:
+                    spelt = self._match(text, fired)
+                    hits += [hit for hit in spelt if plain.is_mail or is_secret(hit.rule)]
                 return hits
         hits = self._match(text, fired) + self._in_forms(text, fired)
         if "base64" in fired or "hex" in fired:
@@ -195,6 +197,9 @@ class Finder:
     def under_key(self, text: str, key: str) -> list[Hit]:
         """A key is what tells an order number from a card, or a version from an IP address."""
         hits = self.in_text(text)
+        if key and not hits and re.fullmatch(r"[3-6][\d -]{12,18}", text):
+            cards = [hit for hit in self.in_text(f"{key}: {text}") if hit.rule == "pii/card"]
+            return [Hit(0, len(text), hit.rule, text) for hit in cards if hit.value == text]
         if not hits or not key or hits[0].start or hits[0].rule not in _AMBIGUOUS:
             return hits
         in_context = self.in_text(f"{key}: {text[: hits[0].end + 2]}")

@@ -20,21 +20,29 @@ HEADER_KINDS = ("authorization", "cookie", "credential", "organisation")
 
 _HARMLESS_TOKEN = (
     r"(?:page|paging|pagination|next|prev|previous|continuation|continue|cursor|sync|resume|scroll"
-    "|csrf|xsrf|forgery|idempotency|request|client|cancell?ation|change|delta|start|stop|end|eos"
-    "|bos|pad|special|public|publishable|task|upload|tracking|trace|correlation|lock|share|reasoning"
-    "|attribution|departure|booking|property|search|query|result|verification) ?token$"
+    "|csrf|xsrf|forgery|idempotency|request|client|cancell?ation|change|delta|start|stop"
+    "|special|public|publishable|task|upload|tracking|trace|correlation|share|reasoning"
+    "|attribution|departure|booking|property|search|query|result|verification|after|before|offset"
+    "|skip|batch|resumption|consistency|version|dedup[a-z]*|checkpoint|authenticity|captcha"
+    r"|\b(?:end|eos|bos|pad|lock|state)) ?token(?: value)?$"
 )
 _NOT_A_HOME = (
     r"\b(?:ip|ipv[46]|mac|e ?mail|web|wallet|contract|server|host|memory|remote)"
     " ?addr(?:ess(?:es)?)?$"
 )
-_SESSION_COOKIE = r"(?i)sess|sid\b|auth|token|jwt|login|remember|identity|credential|access"
+_SESSION_COOKIE = (
+    r"(?i)sess|sid\b|auth|token|jwt|login|logged|remember|identity|credential|access|\.cookies$"
+    "|^__(?:host|secure)-"
+)
 _EDGE_COOKIES = ("__cf_bm", "_cfuvid", "__cflb", "cf_clearance", "__cfruid")
+# Years before 1910 are history, or pseudonyms; the first day of 1970 is a missing date.
+_NO_BIRTH = r"(?<!\d)(?:(?:1[0-8]\d|190|000)\d(?!(?:19|20)\d\d)|1970.01.01)"
 _MONTH = r"[A-Za-zÀ-ÿ]{3,10}\.?"
 DATE = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d\d){1,2}|(?:19|20)\d\d[01]\d[0-3]\d\b"
     rf"|\d\d?(?:st|nd|rd|th|\.)?[ -](?:of )?{_MONTH},?[ -]\d{{4}}"
-    rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}"
+    rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}|\d\d? de {_MONTH} de \d{{4}}"
+    r"|\d{4} ?[年년] ?\d\d? ?[月월] ?\d\d?[日일]|[0-3]\d(?:[A-Z]{3}|[0-3]\d)(?:19|20)\d\d\b"
 )
 
 
@@ -114,7 +122,7 @@ def _cookies(value: str) -> Verdicts:
 def cookie_kind(name: str) -> str:
     if name in _EDGE_COOKIES:
         return "edge-cookie"
-    is_session = re.search(_SESSION_COOKIE, name) and not re.search("(?i)[cx]srf", name)
+    is_session = re.search(_SESSION_COOKIE, name) and not re.search("(?i)[cx]srf|callback", name)
     return "session-cookie" if is_session else ""
 
 
@@ -126,9 +134,8 @@ def _is_passphrase(value: str) -> bool:
 
 
 def _birth_date(value: str) -> Verdicts:
-    # Years before 1910 are history, or pseudonyms; the first day of 1970 is a missing date.
     match = re.match(DATE, value)
-    if match and not re.search(r"(?<!\d)(?:(?:1[0-8]\d|190|000)\d|1970.01.01)", match[0]):
+    if match and not re.search(_NO_BIRTH, match[0]):
         yield "pii/birth-date", 0, match.end()
 
 
@@ -139,7 +146,9 @@ def _is_address(value: str) -> bool:
     numbered = rf"{number_first}|[^\W\d]{{4}}\.?,? \d{{1,4}}[a-z]?(?:,|$)"
     is_east_asian = re.search(r"\d", value) and re.search("[〒区區市号號]|[로길] ?[0-9]", value)
     has_postcode = re.search(r"\d.*[^\W\d]{4}.*,.*(?<![\d.])\d{4,6}\b", value)
-    return bool(re.search(f"{STREET}|{numbered}", value) or is_east_asian or has_postcode)
+    return bool(
+        re.search(rf"{STREET}|{numbered}|^P\.?O\.? Box \d", value) or is_east_asian or has_postcode
+    )
 
 
 def _is_street(value: str) -> bool:
@@ -156,7 +165,7 @@ def _is_phone(value: str) -> bool:
 
 
 def _is_national_id(value: str) -> bool:
-    shaped = re.fullmatch(r"[A-Za-z\d][A-Z\d ./+-]{5,23}", value) and not re.fullmatch(
+    shaped = re.fullmatch(r"[A-Za-z\d][A-Z\d ()./+-]{5,23}", value) and not re.fullmatch(
         r"\d\.\d+", value
     )
     return bool(shaped) and len(digits_of(value)) >= 4 and not is_sample_id(value)

@@ -41,6 +41,8 @@ def member_kinds(value: JsonObject, key: str, kind: str) -> dict[str, str]:
             kinds[name] = _kind_of_bare_name(value, value[name], kind)
     if kind in _PARTS:
         kinds |= {name: kind for name in value if re.fullmatch(_PARTS[kind], words_of(name))}
+    if kind == "person" and "first" in value and "last" in value:
+        kinds |= {"first": "name", "last": "name"}
     if "token" in kinds and re.search("(?i)pag|cursor|next|logprob", key):
         del kinds["token"]
     return kinds
@@ -62,8 +64,11 @@ def _kind_of_bare_name(owner: JsonObject, name: Json, kind: str) -> str:
 def item_kinds(items: list[Json], key: str, kind: str) -> list[str]:
     """Items share their list's label, except in a pair or a flat list of headers."""
     kinds = [kind] * len(items)
-    if len(items) == 2 or "header" in key.lower():
+    is_headers = "header" in key.lower()
+    if len(items) == 2 or is_headers:
         for index in range(0, len(items) - 1, 2):
-            if type(items[index]) is str and kind_of(items[index]) in HEADER_KINDS:
-                kinds[index + 1] = kind_of(items[index])
+            found = kind_of(items[index]) if type(items[index]) is str else ""
+            # Other `headers` may be a table's headings, each a label and none a value.
+            if found in HEADER_KINDS or (found and key.lower().startswith("raw") and is_headers):
+                kinds[index + 1] = found
     return kinds

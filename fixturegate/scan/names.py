@@ -4,22 +4,30 @@ from __future__ import annotations
 
 import re
 
-_PARTICLES = "van von der den de del della di da dos du la le bin binti ibn al el y"
+_PARTICLES = "van von der den ter zu de del della di da das dos du la le bin bint binti ibn al el y"
 PARTICLES = frozenset(_PARTICLES.split())
 _NOBODY = (
     r"(?:anon|example)[a-z]*|doe|roe|bloggs|mustermann|test(?:er|ing|user)?|sample|dummy|unknown"
     "|redacted|none|null|string|str|text|(?:sur)?name|first|last|full|user|customer|admin|assistant|agent|bot"
     "|system|guest|required|optional|true|false|not|your|inc|llc|ltd|gmbh|corp|corporation|company"
     "|plc|team|support|services?|group|store|shop|labs|studio|university|hotel|department|api|sdk"
-    "|client|model|tool|server|account|project|default|gpt|gemini|sonnet|opus|haiku"
+    "|client|model|tool|server|account|project|default|gpt|gemini|sonnet|opus|haiku|acme|contoso"
 )
 _ORDINARY = (
     "the|my|is|and|of|for|this|please|thanks?|hello|hi|good|yes|no|co|bank|app|search|code|id|auth"
+    "|all|plan|tier|staff|updates|desktop"
 )
-_NAME_WORD = r"(?:[^\W\d_]\.)++|[^\W\d_](?:[^\W\d_]|['’\u0300-\u0dff-])*+\.?"
+# Accents and the vowel signs of South and South-East Asia are not letters to `\w`.
+LETTERS = r"[^\W\d_](?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0970-\u0eff])*+"
+_NAME_WORD = r"(?:[^\W\d_]\.)++|[^\W\d_](?:[^\W\d_]|['’\u0300-\u0eff-])*+\.?"
 _WORD_IN_PROSE = (
-    r" ?([A-Z]\.|(?:Mrs?|Ms|Dr)\.|[^\W\d_]++(?:['’-](?!s\b)[^\W\d_]++)*+)(?![\w(\[:=@]|\.\w)"
+    rf" ?([A-Z]\.|(?:Mrs?|Ms|Dr)\.|{LETTERS}(?:['’-](?!s\b){LETTERS})*+)(?![\w(\[:=@]|\.\w)"
 )
+
+
+def _is_common_word(word: str) -> bool:
+    """In lower case, unlike `al-Rashid` and `d'Angelo`."""
+    return word[0].islower() and not re.match(r"(?:[dl]['’]|[ae]l-)[A-Z]", word)
 
 
 def is_name(value: str, *, whole: bool = False) -> bool:
@@ -31,10 +39,19 @@ def is_name(value: str, *, whole: bool = False) -> bool:
     for word in words:
         if not re.fullmatch(_NAME_WORD, word) or re.fullmatch(nobody, word.lower().rstrip(".")):
             return False
-    if value.lower() in ("john smith", "jane smith", "john", "jane", "foo", "bar", "foo bar"):
+    if value.lower() in (
+        "john smith",
+        "jane smith",
+        "john",
+        "jane",
+        "foo",
+        "bar",
+        "foo bar",
+        "the",
+    ):
         return False
     proper = [word for word in words if word not in PARTICLES]
-    if any(word[0].islower() for word in proper):
+    if any(map(_is_common_word, proper)):
         return not whole and len(proper) <= 3 and value.islower()
     return 2 <= len(proper) <= 4 if whole else bool(proper)
 
@@ -49,7 +66,7 @@ def name_at(text: str, start: int) -> str:
         if (
             match is None
             or match[1] == "I"
-            or (match[1][0].islower() and match[1] not in PARTICLES)
+            or (_is_common_word(match[1]) and match[1] not in PARTICLES)
         ):
             break
         position = match.end()

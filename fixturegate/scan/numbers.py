@@ -11,10 +11,10 @@ from .placeholders import digits_of, is_filler_number
 from .surroundings import follows, is_reference_number, stands_alone
 from .triggers import places
 
-_CARD = r"\d{13,19}+|\d{4}([ .-])(?:\d{4}\1\d{4}\1\d{4}(\1\d{3}\b)?|\d{6}\1\d{4,5})"
-_NETWORKS = (
-    r"4\d{15}(?:\d{3})?|(?:5[1-5]|2[2-7]|35|6[0245])\d{14}|62\d{17}|3[47]\d{13}|3[068]\d{12}"
-)
+_CARD = r"\d{13,19}+|\d{4}([ .-])(?:\d{4}\1\d{4}\1\d(?:\d{3}(\1\d{3}\b)?)?|\d{6}\1\d{4,5})"
+_NETWORKS = r"(?:4\d|5[1-5]|2[2-7]|35|6[0245])\d{14}|3[47]\d{13}"
+# Maestro, Diners and the rare lengths, which many other numbers would pass for.
+_RARE_NETWORKS = r"4\d{12}|[4-6]\d{15}(?:\d{3})?|3[0689]\d{12}"
 # The numbers that payment providers publish for tests, less those that are mostly one digit.
 _TEST_CARDS = (
     "378282246310005 371449635398431 378734493671000 30569309025904 38520000023237 "
@@ -37,7 +37,7 @@ _NATIONAL_IDS = (
     (r"[XYZ]\d{7}[A-Z]", "es.nie"),
     (r"[A-Z]{6}\d\d[A-Z]\d\d[A-Z]\d{3}[A-Z]", "it.codicefiscale"),
     (r"[12] \d\d \d\d \d[\dAB] \d{3} \d{3} \d\d", "fr.nir"),
-    (r"(?:19|20)?\d{6}[-+]\d{4}", "se.personnummer"),
+    (r"(?:19\d|20[01]|\d)\d{5}[-+]\d{4}", "se.personnummer"),
     (r"\d{6}[-+A]\d{3}[\dA-Y]", "fi.hetu"),
     (r"\d\d\.\d\d\.\d\d-\d{3}\.\d\d", "be.nn"),
     (r"756\.\d{4}\.\d{4}\.\d\d", "ch.ssn"),
@@ -69,7 +69,8 @@ def cards(text: str) -> Iterator[Hit]:
 
 def _is_card(text: str, start: int, end: int) -> bool:
     digits = digits_of(text[start:end])
-    if not re.fullmatch(_NETWORKS, digits) or not stands_alone(text, start, end):
+    is_usual = re.fullmatch(_NETWORKS, digits)
+    if not (is_usual or re.fullmatch(_RARE_NETWORKS, digits)) or not stands_alone(text, start, end):
         return False
     is_patterned = len(set(digits[:-4])) <= 3 and bool(
         re.search(r"(\d\d)\1{3}|(\d{3})\2\2", digits)
@@ -77,7 +78,8 @@ def _is_card(text: str, start: int, end: int) -> bool:
     if is_patterned or digits in _TEST_CARDS.split():
         return False
     said_to_be_one = follows(text, start, r"(?i:card|\bpan\b|\bcc|visa|amex)[^,;\d]{0,24}")
-    if not said_to_be_one and (is_reference_number(text, start) or len(digits) in (14, 19)):
+    looks_like_one = is_usual or end - start > len(digits) > 13
+    if not said_to_be_one and (is_reference_number(text, start) or not looks_like_one):
         return False
     return _confirms("luhn", digits)
 
@@ -118,4 +120,6 @@ def national_ids(text: str) -> Iterator[Hit]:
 
 def is_sample_id(value: str) -> bool:
     digits = digits_of(value)
-    return is_filler_number(digits) or digits in _SAMPLE_IDS or digits.startswith("00000")
+    is_blanked = value.startswith("XXX") or ("X" in value and digits.startswith("00"))
+    is_filler = is_filler_number(digits) or digits.startswith("00000")
+    return is_blanked or is_filler or digits in _SAMPLE_IDS

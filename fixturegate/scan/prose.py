@@ -25,10 +25,13 @@ _BARE = {
     "cookie": r"""[^\n"'`]++""",
     "password": r"""[^\s"'`<>;&\\]{1,128}+""",
     "birth-date": DATE,
-    "phone": r"\+?(?:[ ()./-]{0,2}\d){7,16}+",
+    "phone": r"\+?(?:[ ()./-]{0,3}\d){7,16}+",
     "national-id": r"[A-Z\d]++(?:[ ./+-](?:[A-Z]*+\d[A-Z\d]*+|[A-Z]\b(?! [a-z])))*+",
 }
 _LONGEST = 4096
+# Only after an equals sign is it a field, which a semicolon or an ampersand ends.
+_PASSWORD_IN_PROSE = r"""[^\s"'`<>\\]{1,128}+"""
+_EAST_ASIAN_ADDRESS = r"[\u3003-\ud7a3][\u3003-\ud7a3\uff0d-\uff19\d -]{4,60}[\u3003-\ud7a3\d]"
 _BARE_TOKEN = r"(?:Bearer )?[\w.~+/:|%!*$#@^-]*[\w+/~-]={0,2}+(?![\w(\[=])"
 _REST_OF_LINE = r"""[^\n"<>|;{}]{8,120}?(?=\.? *(?:[\n"<>|;}]|\Z)|(?<=\w{4})\. )"""
 
@@ -91,14 +94,20 @@ def _bare_value(text: str, kind: str, start: int, is_loose: bool, link: str) -> 
     if kind in ("name", "person"):
         return "" if link.strip(" *") == "=" != link else name_at(text, start)
     if kind in ("address", "street"):
+        if address := re.compile(_EAST_ASIAN_ADDRESS).match(text, start):
+            return address[0]
         line = None if is_loose else re.compile(_REST_OF_LINE).match(text, start)
         return address_at(text, start) or (
-            line[0] if line and re.search(r"\d.*,.*\d|^\d+ [A-Z].*,", line[0]) else ""
+            line[0]
+            if line and re.search(r"\d.*,.*\d|^\d+ [A-Z].*(?:,| [A-Z]{2,3} \d{4})", line[0])
+            else ""
         )
-    match = re.compile(_BARE.get(kind, _BARE_TOKEN)).match(text, start, start + _LONGEST)
+    in_prose = kind == "password" and "=" not in link
+    shape = _PASSWORD_IN_PROSE if in_prose else _BARE.get(kind, _BARE_TOKEN)
+    match = re.compile(shape).match(text, start, start + _LONGEST)
     value = match[0] if match else ""
     if kind == "password":
-        value = value.rstrip(".,:)]}")
+        value = value.rstrip(".,:;)]}")
         is_code = re.match(r"[\w.]*[(\[]|:\w+(?::|$)", value)
         is_word = re.fullmatch(r"[^\W\d]++(?:[-./'’][^\W\d]++)*+[!?:*]*", value)
         is_setting = link == "=" and "_" not in value and "." not in value

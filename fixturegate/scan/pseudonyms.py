@@ -18,7 +18,7 @@ from .addresses import STREET
 from .blobs import base64_blobs, coding_of, content_of, hex_blobs
 from .documents import is_accountable
 from .hits import Hit, Leak, is_secret
-from .names import name_words
+from .names import LETTERS, name_words
 from .placeholders import digits_of
 from .rewriting import Rewriter
 from .scanner import Scanner
@@ -92,7 +92,7 @@ class Pseudonymiser:
 
     def _pseudonym(self, rule: str, value: str) -> str:
         if rule == "pii/name":
-            return re.sub(r"[^\W\d_]+(?:['’-][^\W\d_]+)*", lambda word: self._name(word[0]), value)
+            return re.sub(f"{LETTERS}(?:['’-]{LETTERS})*", lambda word: self._name(word[0]), value)
         identity = _identity(rule, value)
         if rule in stand_ins.NUMBERS:
             # Another layout of a number that was seen before gets the same digits.

@@ -13,6 +13,7 @@ _FAMILY_ENDINGS = ("son", "ton", "ford", "by", "wood", "field", "man", "ley")
 _IP_NETWORKS = ("203.0.113", "198.51.100", "192.0.2")
 _UNDERSTOOD_DATES = (
     (r"\d{4}(\D?)\d\d?\1\d\d?", "%Y{0}%m{0}%d"),
+    (r"\d{4}()\W?[年년].*", "%Y-%m-%d"),
     (r"\d\d?(\D)\d\d?\D\d{2,4}", "%d{0}%m{0}%Y"),
     (r"\d\w*\.?(\W).*", "%d{0}%B{0}%Y"),
     (r".*()", "%B %d, %Y"),

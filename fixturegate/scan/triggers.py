@@ -56,10 +56,10 @@ TRIGGERS = {
     "marked": "|".join(entry[2] for entry in MARKED),
     "private-key": "PRIVATE KEY|PuTTY-User-Key",
     "jwt": r"eyJ[\w-]*\.",
-    "url": r"://[^\s/@]*(?::[^\s/]*|\w{8})@|[?&](?:key|sig)=|(?:-u|--user) \S+:",
+    "url": r"://[^\s/@]*(?::[^\s/]*|\w{8})@|[?&](?:key|sig|appid)=|(?:-u|--user) \S+:",
     "scheme": r"(?i:bearer|basic) +[\w.~+/-]{8}",
     "label": _label(),
-    "owner": rf"(?i:{spelt(OWNER, _GAP)})\d?{_NAME_FOLLOWS}",
+    "owner": rf"(?i:{spelt(OWNER, _GAP)})\d?(?:\",\s*\"value)?{_NAME_FOLLOWS}",
     "name": rf"(?i:(?:\b|display_?)name){_NAME_FOLLOWS}|[Mm]y (?:full )?name is ",
     "email": rf"[\w+'{_WIDE}-]@[\w{_WIDE}-]+\.",
     "phone": r"\+ ?\(?[1-9](?:[ ().-]{0,2}\d){6}|\b[2-9]\d\d(?:\) ?|[ .-])\d{3}[ .-]\d{4}\b",
@@ -83,11 +83,12 @@ TRIGGERS = {
     "base64": (
         rf"(?:{_TEXT_GROUP}){{5}}|(?:^|[^\w+/-])(?:(?:{_TEXT_GROUP}){{2}}"
         rf"(?:{_TEXT_GROUP}|{_TEXT_PAIR}{_TEXT_THIRD}?=)|H4sI|KLUv[/_]|e[AFJN][\w+/-]{{14}})"
+        r"|(?:[AQgw][AB]\wA[C-H]\wA\w){2}"  # ASCII as UTF-16.
     ),
     "hex": r"(?i:(?:[2-7][0-9a-f]){12}|\b(?:[2-7][0-9a-f]){7,}\b|1f8b08)",
     "escape": (
         r"\\[ux][0-9A-Fa-f]{2}|\\[\r\n/_@.*-]|%[0-9A-Fa-f]{2}|&(?:#x?[0-9A-Fa-f]+|[a-z]+);"
-        r"|=(?:3D|40|\r?\n)|\xc2[\xa0\xad]|\xe2\x80[\x89\x8b-\x8d\x90\x91\xaf]"
+        r"|=(?:3D|40|\r?\n)|\x1b\[|\xc2[\xa0\xad]|\xe2\x80[\x89\x8b-\x8d\x90\x91\xaf]"
     ),
     "form": r"\w=[\w%.,~=()@:-]+\+",
     "stream": r"""data: ?\{|(?i:delta|chunk|candidates|"done)[a-z_]*["']?\s*:""",

@@ -9,6 +9,7 @@ _PERSON = (
 )
 _VENDOR = (
     "anthropic|aws|azure|cohere|datadog|deepseek|gemini|google|groq|mistral|openai|stripe|together"
+    "|pinecone|qdrant|weaviate"
 )
 
 # Each pattern matches the end of a label. The first kind that matches is the label's.
@@ -20,31 +21,36 @@ LABELS = {
         r"(?:db|smtp|admin|user|mail)_pass|pass(?:words?|wd|phrase|code|wort)|\bpwd|mot_de_passe"
     ),
     "credential": (
-        r"secret(?:s|_key_base)?|token|(?:access|api|auth)_tokens|credentials?|\bauth|\bbearer"
+        r"secret(?:s|_key_base)?|token|(?:access|api|auth)_tokens|credentials?|\bauth|\bbearer|\bpw"
         "|(?:access|account|admin|api|app|application|auth|client|consumer|encryption|functions"
-        f"|licen[cs]e|master|private|role|secret|service|signing|subscription|team|{_VENDOR})_keys?"
+        "|hmac|jwt|licen[cs]e|master|private|role|secret|service|signing|subscription|team|webhook"
+        f"|write|{_VENDOR})_keys?|git(?:hub|lab)_pat"
     ),
     "name": (
-        "(?:billing|caller|candidate|client|driver|family|first|fore|full|given|last|legal|maiden|manager|middle|nach|owner"
-        rf"|real|shipping|sur|user|vor|{_PERSON})_names?|name_on_(?:card|account)"
-        "|nombre_completo|apellidos?|pr[^ ]{1,2}nom"
+        "(?:billing|caller|candidate|child|client|driver|family|first|fore|full|given|last|legal|maiden|manager|middle|nach|owner"
+        rf"|real|ship(?:ping|_to)|sur|user|vor|{_PERSON})_names?|name_on_(?:card|account)"
+        r"|\b[fl]name|next_of_kin|nom(?:bre|e)_completo|apellidos?|pr[^ ]{1,2}nom"
     ),
     "birth-date": (
-        r"birth_(?:date|day)|\bborn(?:_on)?|(?:date|day)_(?:of_)?birth|\bd_o_b|geburtsdatum"
-        "|naissance|nacimiento"
+        r"birth_(?:date|day|dt)|\bborn(?:_on)?|(?:date|day)_(?:of_)?birth|\bd_o_b|geburtsdatum"
+        "|bday|naissance|na(?:cimi|scim)ento"
     ),
-    "address": r"address(?:es|_lines?)?|\baddr|adresse|anschrift|(?:ship|bill)_to",
+    "address": (
+        r"address(?:es|_lines?)?|\baddr|adres(?:se)?|anschrift|(?:ship|bill)_to|residence"
+        "|direcci[^ ]{1,2}n|indirizzo|endere[^ ]{1,2}o"
+    ),
     "street": "street(?:_name)?",
     "phone": (
-        r"phones?|mobile|msisdn|\bcell|\btel|telefono?|\bfax|whatsapp|contact_n(?:umber|o)"
-        "|(?:call|text|reach)_me_(?:at|on)"
+        r"phones?(?:_home|_work)?|mobile|msisdn|\bcell|\btel|telefon[eo]?|\bfax|whatsapp"
+        "|(?:callback|contact)_n(?:umber|o)|(?:call|text|reach)_me_(?:at|on)"
     ),
     "national-id": (
         r"\b(?:ahv|bsn|cpf|cpr|curp|dni|itin|nhs|nie|nif|nin|nino|nir|nric|pps|rut|sin|ssn|tfn)"
         "|social_(?:security|insurance)|national_(?:id|identity|insurance)|passport|pesel|aadh?aa?r"
         "|person_nummer|codice_fiscale|steuer_id|tax_(?:payer_)?id|(?:id|identity|pan)_card"
         "|(?:personal|citizen|government|resident)_id|(?:id|identity|personal)_number"
-        "|driv(?:er'?s?|ing)_licen[cs]e"
+        r"|\b(?:cnp|hetu|hkid|nid|rrn|snils)|cedula|kimlik|dselsnummer|versicherungsnummer"
+        "|emirates_id|medicare|driv(?:er'?s?|ing)_licen[cs]e"
     ),
 }
 SUFFIX = "(?:_(?:numbers?|num|no|nr|value|confirmation|e164|prod|live))?"

@@ -61,6 +61,8 @@ ISSUED = {
     "azure-ai": "{a52}JQQJ99{a26}", "azure-client": "{a3}8Q~{a34}",
     "terraform": "{a14}.atlasv1.{a67}", "telegram": "{d10}:AA{a33}", "mailchimp": "{h32}-us14",
     "airtable": "pat{a14}.{h64}", "discord": "M{a25}.G{a5}.{a38}",
+    "astra": "AstraCS:{a24}:{h64}", "jfrog": "AKCp{a69}", "dropbox": "sl.u.{s300}",
+    "contentful": "CFPAT-{s43}", "meta": "EAAG{a190}",
 }  # fmt: skip
 
 

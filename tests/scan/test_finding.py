@@ -2,6 +2,7 @@ import gzip
 import json
 
 import pytest
+from stdnum import luhn
 
 from fixturegate.scan import wording
 from fixturegate.scan.issuers import ISSUERS, MARKED
@@ -10,6 +11,11 @@ from tests.scan.places import PLACES, cassette, findings, rules, talk
 from tests.support import ROOT
 
 fake = Fakes(1)
+
+
+def with_check_digit(template):
+    digits = fake.fill(template)
+    return digits + luhn.calc_check_digit(digits)
 
 
 @pytest.mark.parametrize("place", PLACES)
@@ -114,6 +120,28 @@ def test_every_issuer_has_a_sample_and_every_rule_is_documented():
         ("pii/phone", fake.fill("ring 206 7{d2} {d4} today")),
         ("secret/credential", fake.fill("https://example.com/c?sv=2024&sp=rw&sig={a43}%3D")),
         ("pii/ip-address", fake.fill("X-Forwarded-For: 81.{d2}.{d2}.{d2}:443, 10.0.0.1")),
+        ("secret/credential", fake.fill("auth_token=40{h38}")),
+        ("secret/credential", fake.fill("LIMIT=400\nAPI_KEY=5A{a30}")),
+        ("pii/ip-address", fake.fill("ip=40.{d2}.{d2}.{d2}")),
+        ("secret/github", f"\x1b[1;32m{fake.key('github')}\x1b[0m"),
+        ("secret/hugging-face", f"\x1b[32m{fake.key('hugging-face')}\x1b[0m"),
+        ("secret/github", fake.fill("ghs_{d7}_{s40}.{s200}.{s80}")),
+        ("secret/anthropic", b64(fake.key().encode("utf-16-le"))),
+        ("secret/anthropic", b64(fake.key().encode("utf-16"))),
+        ("secret/credential", {"BACKEND_TOKEN": fake.fill("{a32}")}),
+        ("secret/credential", fake.fill("https://example.com/weather?q=Oslo&appid={h32}")),
+        ("secret/password", fake.fill("password: p{d1}s;{a4}&{a4}")),
+        ("secret/session-cookie", {"Cookie": fake.fill("__Host-user={a40}")}),
+        ("pii/card", {"card_number": with_check_digit("6759{d11}")}),
+        ("pii/card", {"cc": with_check_digit("62{d16}")}),
+        ("pii/card", {"card": with_check_digit("4{d11}")}),
+        ("pii/name", {"rawHeaders": ["Date", "today", "X-Customer-Name", fake.name()]}),
+        ("pii/name", {"name": "account_holder", "value": fake.name()}),
+        ("pii/name", {"contact": {"first": fake.word(), "last": "Example"}}),
+        ("pii/name", {"full_name": f"{fake.word()} al-{fake.word()}"}),
+        ("pii/name", "customer_name: प्रिया शर्मा"),
+        ("pii/birth-date", fake.fill("dob: 198{d1}年{d1}月{d1}日")),
+        ("pii/address", fake.fill("address: 東京都港区芝公園{d1}-{d1}-{d1} thanks")),
     ],
     ids=lambda value: value if str(value).startswith(("secret/", "pii/")) else "",
 )
@@ -173,6 +201,10 @@ def test_found(rule, output):
         {"address": "San Francisco, CA", "ip_address": "10.0.0.1", "date_of_birth": "1815-12-10"},
         "123 Main Street, Anytown, CA 90210. I walked 5 Miles Down the Road.",
         {"phone": "iPhone 15", "mobile": True, "cell": "B12", "sin": 0.8414709848},
+        {"skipToken": fake.fill("{a40}"), "token": fake.fill("0x{h40}"), "ssn": "XXX-XX-4471"},
+        {"password": 'os.environ["DB_PASSWORD"]', "forgot_password": "enabled"},
+        {"headers": ["Customer name", "Total"], "result": with_check_digit("6759{d11}")},
+        fake.fill("full_name: The name in full. Message-ID: <{a30}@mail.gmail.com>"),
     ],
     ids=lambda _: "",
 )  # fmt: skip
