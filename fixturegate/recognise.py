@@ -10,7 +10,9 @@ ROLES = ("system", "user", "assistant", "tools")
 _META_FIELDS = frozenset({"scenario", "recorded", "provider", "model", "note"})
 _CONTRACT_MARKS = frozenset({"oracle", "scorers", "budgets"})
 _CONTRACT_FIELDS = _CONTRACT_MARKS | {"id", "interface", "task", "input", "provenance"}
-_FIXTURE_FOLDER = r"(?i)(?:fixture|cassette|recording|testdata|test[-_]data|vcr)[^/]*/"
+_FIXTURE_FOLDER = (
+    r"(?i:(?:fixture|cassette|recording|test[-_]?data|vcr)s?(?:data|files)?)(?![a-z])[^/]*/"
+)
 _RECORDING_PLACE = (
     r"(?i)(?:^|/)_*(?:test|spec|eval|e2e|integration|snapshot|mock)s?_*/|\.(?:har|traj)(?:\.gz)?$"
 )

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from fixturegate.document import Document
 from fixturegate.limits import MAX_BYTES, MAX_DEPTH
 from tests.cassettes import cassette
+from tests.scan.fakes import Fakes
 from tests.support import conversation, refund_turns, user
 
 PRETTY = json.dumps(conversation(), indent=2)
@@ -178,3 +179,20 @@ def test_a_folder_is_checked_without_what_git_ignores(repo):
     repo.write("build/refund.json", json.dumps(conversation()))
     assert repo.json("check", "--fix", ".") == {"findings": [], "fixed": []}
     assert repo.rules("build") == ["format/canonical"]
+
+
+@pytest.mark.parametrize(
+    ("folder", "is_searched"),
+    [
+        ("fixtures", True),
+        ("src/__fixtures__/api", True),
+        ("testFixtures", True),
+        ("vcr_cassettes", True),
+        ("fixturedata", True),
+        ("fixturegate", False),
+        ("vcrpy", False),
+    ],
+)
+def test_any_file_is_searched_in_a_folder_named_like_fixtures(repo, folder, is_searched):
+    repo.write(f"{folder}/notes.txt", f"the key is {Fakes(1).key()}\n")
+    assert repo.rules(".") == ["secret/anthropic"] * is_searched
