@@ -1,10 +1,13 @@
-"""The manual stays in step with the code."""
+"""The manual and the pins stay in step with the code."""
 
 import json
 import re
+import tomllib
 
 import pytest
 from fixturegate.hooks.cli import COMMANDS
+from packaging.requirements import Requirement
+from packaging.utils import canonicalize_name
 
 from fixturegate.settings import Settings
 from tests.support import ROOT, Repo
@@ -81,3 +84,17 @@ def test_our_own_fixtures_pass_and_the_demo_reviews_a_rerecording():
     sides = [f"fixtures/tool_selection/rerecording/{side}" for side in ("before", "after")]
     statuses = [file["status"] for file in Repo(ROOT).json("diff", *sides)["files"]]
     assert statuses == ["behaviour", "behaviour", "noise", "behaviour"]
+
+
+@pytest.mark.parametrize("name", ["fixturegate.yml", "fixturegate-forks.yml"])
+def test_the_docs_show_the_workflows_that_we_ship(name):
+    workflow = (ROOT / "fixturegate/workflows" / name).read_text(encoding="utf-8")
+    assert workflow in (ROOT / "docs/gate.md").read_text(encoding="utf-8")
+
+
+def test_the_action_pins_every_dependency():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
+    extras = project["optional-dependencies"]
+    pins = dict(re.findall(r"(?m)^(\S+)==(\S+)", (ROOT / "bot/requirements.txt").read_text()))
+    for needed in map(Requirement, project["dependencies"] + extras["bot"] + extras["kingfisher"]):
+        assert pins[canonicalize_name(needed.name)] in needed.specifier

@@ -1,14 +1,8 @@
 """The installed `fixturegate-bot`, from a pull request's first push to its last."""
 
-import re
-import tomllib
-
 import pytest
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 from tests.bot.world import REFUND, refund
-from tests.support import ROOT
 
 
 def test_a_pull_request_from_noise_to_changed_behaviour(world):
@@ -51,17 +45,3 @@ def test_an_enterprise_server(world):
     world.approved()
     assert world.github.requests("graphql")
     assert world.github.statuses[-1].target_url == f"{world.github.url}/acme/shop/actions/runs/7"
-
-
-@pytest.mark.parametrize("name", ["fixturegate.yml", "fixturegate-forks.yml"])
-def test_the_docs_show_the_workflows_that_we_ship(name):
-    workflow = (ROOT / "fixturegate/workflows" / name).read_text(encoding="utf-8")
-    assert workflow in (ROOT / "docs/gate.md").read_text(encoding="utf-8")
-
-
-def test_the_action_pins_every_dependency():
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))["project"]
-    extras = project["optional-dependencies"]
-    pins = dict(re.findall(r"(?m)^(\S+)==(\S+)", (ROOT / "bot/requirements.txt").read_text()))
-    for needed in map(Requirement, project["dependencies"] + extras["bot"] + extras["kingfisher"]):
-        assert pins[canonicalize_name(needed.name)] in needed.specifier
