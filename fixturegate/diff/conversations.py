@@ -10,7 +10,7 @@ from ..syntax.json_text import identity, same
 from . import align, ids
 from .binding import bind_ids
 from .changes import Row, compare_turns, one_sided
-from .model import Change
+from .model import MOVED_CONVERSATION
 from .noise import Quiet, result_tokens, signs_of_noise
 from .overrides import Overrides
 
@@ -47,8 +47,7 @@ class Comparison:
         for old, new, moved in self._pairs():
             self.rows.append(self._compare(old, new))
             if moved:
-                change = Change("order", "changed", "conversation", "in its old place", "here")
-                self.rows[-1].insert(0, Row(None, None, [change]))
+                self.rows[-1].insert(0, Row(None, None, [MOVED_CONVERSATION]))
 
     def _ids_on_both_sides(self) -> set[str]:
         """An id that both recordings have was not drawn at random, so it is compared as it is."""

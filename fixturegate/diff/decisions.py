@@ -23,7 +23,7 @@ TOPICS = {
     "removed": "removed",
     "unreadable": "unreadable",
     "arguments": "changed arguments",
-    "order": "reordered calls",
+    "order": "changed order",
     "stop": "ended differently",
     "result": "changed a tool result",
     "content": "lost an answer or changed other content",

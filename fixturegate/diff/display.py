@@ -22,6 +22,14 @@ def turn_label(turn: int, role: str) -> str:
     return f"turn {turn:<2} {role:<9}  "
 
 
+def conversation_heading(number: int) -> Line:
+    return Line(" ", f"conversation {number}")
+
+
+def is_conversation_heading(line: Line) -> bool:
+    return not line.label and line.sign == " " and line.text.startswith("conversation ")
+
+
 def clip(text: str, limit: int | None) -> str:
     if limit is None or len(text) <= limit:
         return text
@@ -63,6 +71,9 @@ def spell_field(field: str, value: Json) -> str:
         return spell_call(value)
     if field == "results":
         return spell_result("", value)
+    if field == "blocks" and type(value) is dict and type(value.get("type")) is str:
+        others = {key: inner for key, inner in value.items() if key != "type"}
+        return f"({spell_prose(value['type'])}) {spell(others)}"
     return f"({field}) {spell_prose(value)}"
 
 
@@ -139,7 +150,7 @@ def transcript(conversations: Sequence[Conversation], sign: Sign, limit: int | N
     lines: list[Line] = []
     for number, conversation in enumerate(conversations, start=1):
         if len(conversations) > 1:
-            lines.append(Line(" ", f"conversation {number}"))
+            lines.append(conversation_heading(number))
         header = {**conversation.get("meta", {}), **conversation}
         for key, text in _request_parts(header):
             if key not in ("meta", "turns", "$schema"):

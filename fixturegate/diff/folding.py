@@ -10,7 +10,7 @@ from ..recognise import ROLES
 from . import display
 from .changes import Row
 from .display import CONTEXT_CHARACTERS, INDENT, Mask, change_lines, clip, turn_label
-from .model import Change, Line, Sign
+from .model import MOVED_CONVERSATION, Change, Line, Sign
 from .steps import Step
 
 _RESULT_CHARACTERS = 300
@@ -54,7 +54,10 @@ class _Folder:
 
     def _add_request(self, row: Row) -> None:
         for change in row.changes:
-            self._add(display.request_lines(change), is_cause=True)
+            if change._replace(conversation=0) == MOVED_CONVERSATION:
+                self._lines.append(Line("!", "(now at another place among the conversations)"))
+            else:
+                self._add(display.request_lines(change), is_cause=True)
 
     def _add(self, lines: list[Line], *, is_cause: bool) -> None:
         cause = len(self._lines) + 1
@@ -153,7 +156,7 @@ def folded_lines(conversations: Sequence[Sequence[Row]], mask: Mask) -> list[Lin
         if not any(row.changes for row in rows):
             continue
         if len(conversations) > 1:
-            lines.append(Line(" ", f"conversation {number}"))
+            lines.append(display.conversation_heading(number))
         folder = _Folder(lines, mask)
         for turn in _by_turn(rows):
             folder.add_turn(turn)

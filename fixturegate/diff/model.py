@@ -36,6 +36,9 @@ class Change(NamedTuple):
     """From 1, on the new side unless the turn was removed. 0 is outside the turns."""
 
 
+MOVED_CONVERSATION = Change("order", "changed", "conversation", "in its old place", "here")
+
+
 class Line(NamedTuple):
     """One line of a displayed diff, of any length. Its text is the user's, unescaped."""
 

@@ -152,7 +152,8 @@ def _from_bytes(data: bytes) -> Stream | str | bytes:
 
 
 def _from_text(text: str, content_type: str) -> Json:
-    start = text[:200].lstrip("\ufeff \t\r\n")
+    # Gateways keep a slow request alive with any amount of white space.
+    start = text.lstrip("\ufeff \t\r\n")
     if start.startswith(("{", "[")):
         text = text.removeprefix("\ufeff")
         try:

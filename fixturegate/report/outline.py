@@ -8,7 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 
 from ..diff.decisions import TOPICS, topic
-from ..diff.display import request_lines, spell_prose
+from ..diff.display import is_conversation_heading, request_lines, spell_prose
 from ..diff.model import Decision, FileDiff, Line, Review
 from ..diff.recorder_bugs import GROUP_NAMES, recorder_advice
 from ..diff.titles import team_words
@@ -77,6 +77,15 @@ def _runs(lines: Sequence[Line]) -> Iterator[tuple[bool, Cause]]:
     """Each change on the team's side, and each stretch between them."""
     for cause, run in groupby(lines, key=lambda line: line.cause):
         yield bool(cause), tuple(line._replace(cause=0) if cause else line for line in run)
+
+
+def _conversations(lines: Sequence[Line]) -> list[list[Line]]:
+    parts: list[list[Line]] = [[]]
+    for line in lines:
+        if is_conversation_heading(line):
+            parts.append([])
+        parts[-1].append(line)
+    return parts
 
 
 def _model_change(diff: FileDiff) -> tuple[str, Cause] | None:
@@ -155,9 +164,10 @@ class _Layout:
         lines = [
             line for is_cause, run in runs if not (is_cause and run in self._stated) for line in run
         ]
-        return (
-            lines if any(line.sign != " " for line in lines) or diff.status != "behaviour" else []
-        )
+        if diff.status != "behaviour":
+            return lines
+        parts = _conversations(lines)
+        return [line for part in parts if any(own.sign != " " for own in part) for line in part]
 
     def _remarks(self, diff: FileDiff) -> list[str]:
         remarks = [f"Before: {code(diff.old_path)}"] if diff.old_path else []

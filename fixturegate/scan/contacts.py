@@ -26,7 +26,9 @@ _NOBODY = (
     r"|someone|example|foo|x+|redacted|(?:john|jane)[-_.]?doe|first(?:name)?\.last(?:name)?)(?:\+.*)?"
 )
 _TOLL_FREE = ("800", "833", "844", "855", "866", "877", "888")
-_VERSION_OR_NETWORK = r"(?:\d\.){3}\d+|\d\.\d+\.\d\.\d|(?:1\.3|2\.5|192\.0\.0)\..*|.*\.0"
+_VERSION_OR_NETWORK = (
+    r"(?:\d\.){3}\d+|\d\.\d+\.\d\.\d|\d\.\d\d\.0\.\d+|(?:1\.3|2\.5|192\.0\.0)\..*|.*\.0"
+)
 _RESOLVERS = (
     "208.67.222.222",
     "208.67.220.220",
@@ -88,8 +90,8 @@ def _north_american(text: str, start: int) -> Hit | None:
     start -= ")" in match[0] and text[start - 1 : start] == "("
     start -= 2 * follows(text, start, r"\b1[ .-]")
     number = text[start : match.end()]
-    in_a_row_of_numbers = follows(text, start, r"\d ") or re.match(
-        r" \d", text[match.end() : match.end() + 2]
+    in_a_row_of_numbers = follows(text, start, r"\d -?") or re.match(
+        r" -?\d", text[match.end() : match.end() + 3]
     )
     if (
         (match[1] == " " and in_a_row_of_numbers)

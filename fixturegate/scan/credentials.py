@@ -22,6 +22,8 @@ _COMMON_PASSWORDS = (
     # YAML's own marks, and the words of our format, which no mask may replace.
     r"|!!?binary|\*id\d+|system|assistant|tools|turns|calls|results|output|model|error|params"
 )
+# A class, a wallet, and the keys that PostHog, Stripe and Langfuse make for publishing.
+_PUBLIC = r"PrivateKey|PublicKey|^0x\w{40}$|^(?:phc_|pk_live_|pk_test_|pk-lf-)"
 _TYPED = "TEST|FAKE|MOCK|DUMMY|test|fake|mock|dummy|your|YOUR"
 _TYPED_PASSWORD = r"(?i)(?:test|fake|dummy|mock|wrong|your)[a-z]*\d{0,6}!?"
 _KEY_OPENING = r"PRIVATE KEY(?: BLOCK)? ?-{4,5}|PuTTY-User-Key[^\0]{0,2000}?Private-Lines: \d+"
@@ -164,7 +166,7 @@ def is_opaque(value: str, shortest: int = 16) -> bool:
     if len(value) < shortest or not _pattern(r"[\w.~+/=:|%!*$#@^&-]+").fullmatch(value):
         return False
     is_reference = _pattern(r"[a-z]+://|arn:|op:|\d{4}-\d\d-\d\d|(?:[A-Z]?[a-z]{1,23}|\d{1,15})$")
-    is_public = _pattern(r"PrivateKey|PublicKey|^0x\w{40}$").search(value)  # A class, a wallet.
+    is_public = _pattern(_PUBLIC).search(value)
     return not (is_public or is_reference.match(value) or is_words(value) or is_made_up(value))
 
 

@@ -12,6 +12,7 @@ _NOBODY = (
     "|system|guest|required|optional|true|false|not|your|inc|llc|ltd|gmbh|corp|corporation|company"
     "|plc|team|support|services?|group|store|shop|labs|studio|university|hotel|department|api|sdk"
     "|client|model|tool|server|account|project|default|gpt|gemini|sonnet|opus|haiku|acme|contoso"
+    "|.*(?:会社|회사|公司|集[团團]).*"
 )
 _ORDINARY = (
     "the|my|is|and|of|for|this|please|thanks?|hello|hi|good|yes|no|co|bank|app|search|code|id|auth"
@@ -39,16 +40,7 @@ def is_name(value: str, *, whole: bool = False) -> bool:
     for word in words:
         if not re.fullmatch(_NAME_WORD, word) or re.fullmatch(nobody, word.lower().rstrip(".")):
             return False
-    if value.lower() in (
-        "john smith",
-        "jane smith",
-        "john",
-        "jane",
-        "foo",
-        "bar",
-        "foo bar",
-        "the",
-    ):
+    if re.fullmatch("(?:john|jane)(?: smith)?|foo|bar|foo bar|the", value.lower()):
         return False
     proper = [word for word in words if word not in PARTICLES]
     if any(map(_is_common_word, proper)):

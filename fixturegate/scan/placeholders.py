@@ -11,7 +11,7 @@ _LONG_WORDS = (
 )
 _SHORT_WORDS = (
     "your|my|fake|dummy|mock(?:ed)?|sample|test(?:ing)?|invalid|wrong|here|insert|replace|demo"
-    "|none|null|nil|undefined|hidden|masked|removed|secret|stub|foo|not|unset|todo|expired"
+    "|none|null|nil|undefined|hidden|masked|removed|secret|stub|foo|not|unset|todo|expired|x{3,5}"
 )
 _BLANKED = rf"(?i){_LONG_WORDS}|x{{6}}|\*{{3}}|•|…|\.{{3}}|‹"
 _TEMPLATE = (
@@ -41,7 +41,7 @@ def is_words(value: str) -> bool:
     if len(parts) == 1:
         return re.fullmatch(_CAMEL_WORDS, value) is not None
     return all(re.fullmatch(f"{_WORD}|{_CAMEL_WORDS}|", part) for part in parts) and bool(
-        re.search("[a-z]{3}|[A-Z]{3}_|_[A-Z]{3}", value)
+        re.search(r"[a-z]{3}|[A-Z]{3}_|_[A-Z]{3}|\b(?:API|KEY|TOKEN|AUTH[A-Z]*)\b", value)
     )
 
 

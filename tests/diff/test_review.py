@@ -350,3 +350,20 @@ def test_a_lost_answer_is_not_filed_among_the_rewordings(repo):
         repo.write(name, cassette(refund_turns(answer=answer)))
     titles = [decision["title"] for decision in decisions(repo)]
     assert titles == ["`c.yaml`: an answer is gone", "2 files reworded, same tool calls"]
+
+
+def several(*talks, **params):
+    made = [cassette_data(turns, **params)["interactions"] for turns in talks]
+    return {"interactions": [one for talk in made for one in talk], "version": 1}
+
+
+def test_of_several_conversations_only_those_with_a_change_of_their_own_are_shown(repo):
+    first, second = [user("One?"), says("Yes.")], [user("Two?"), says("No.")]
+    for name in ("x.json", "y.json"):
+        repo.write(f"a/{name}", several(first, second))
+        repo.write(f"b/{name}", several(first, [user("Two?"), says("Never.")], seed=1, n=1))
+    shown = repo.fixturegate("diff", "a", "b").stdout
+    assert "conversation 2" in shown and "conversation 1" not in shown
+    repo.write("moved.json", several(second, first))
+    shown = repo.fixturegate("diff", "a/x.json", "moved.json").stdout
+    assert "conversations in another order" in shown and "now at another place" in shown

@@ -231,3 +231,11 @@ def test_the_whole_model_in_a_url_is_kept(path, model):
 def test_an_api_that_is_not_read_is_named(url, name):
     [part] = read(Sent(url, {"inputText": "Roll."}, {"message": "Four."})).unread
     assert part.cause.startswith(f"a call to {name}, whose format is not read")
+
+
+@pytest.mark.parametrize("as_bytes", [False, True])
+def test_what_keeps_a_slow_request_alive_is_skipped(as_bytes):
+    for body, padding in (('{"a": 1}', "\n         \n"), ('data: {"a": 1}\n\n', ": waiting\n\n")):
+        padded = padding * 500 + body
+        read = decode_message({}, padded.encode() if as_bytes else padded)
+        assert read.body == decode_message({}, body).body != body
