@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..parallel import Progress, spread
 from ..project import Project
 from ..scan import Masker
+from ..scan.hits import Leak
 from ..trees import PathPair
 from .files import FileComparison
 from .model import FileDiff
@@ -21,6 +22,13 @@ def _side(project: Project, path: str) -> Side | None:
     return Side(project, document) if document else None
 
 
+class _Draft(NamedTuple):
+    diff: FileDiff | None
+    """None if neither side is ours."""
+    leaks: Sequence[Leak] = ()
+    has_masks: bool = False
+
+
 class _Batch(NamedTuple):
     old: Project
     new: Project
@@ -31,13 +39,12 @@ class _Batch(NamedTuple):
             return _side(self.old, job.old), _side(self.new, job.new)
         return job
 
-    def compare(self, job: PathPair | Sides, masker: Masker) -> tuple[FileDiff | None, bool]:
-        """The diff, if either side is ours, and whether the files hold anything to mask."""
+    def compare(self, job: PathPair | Sides, masker: Masker) -> _Draft:
         before, after = self.sides(job)
         if not any(side.is_ours for side in (before, after) if side):
-            return None, False
+            return _Draft(None)
         comparison = FileComparison(before, after, masker, self.renames)
-        return comparison.diff(), masker.masks_given > 0 or comparison.has_leaks()
+        return _Draft(comparison.diff(), comparison.leaks(), masker.masks_given > 0)
 
 
 def _lone_sides(project: Project, paths: Sequence[str]) -> list[Side]:
@@ -61,7 +68,7 @@ def compare_files(
         jobs += paired
     batch = _Batch(old, new, renames)
     if len(jobs) == 1:
-        diffs = [batch.compare(jobs[0], new.masker)[0]]
+        diffs = [batch.compare(jobs[0], new.masker).diff]
     else:
         # Workers cannot agree on masks, so theirs are thrown away.
         drafts = spread(lambda job: batch.compare(job, Masker(new.settings)), jobs, progress)
@@ -70,17 +77,18 @@ def compare_files(
 
 
 def _with_shared_masks(
-    batch: _Batch, jobs: Sequence[PathPair | Sides], drafts: Sequence[tuple[FileDiff | None, bool]]
+    batch: _Batch, jobs: Sequence[PathPair | Sides], drafts: Sequence[_Draft]
 ) -> list[FileDiff | None]:
-    """Redo the files that hold something to mask, and those that echo what another holds."""
-    masker = batch.new.masker
-    private = [job for job, (_, is_private) in zip(jobs, drafts, strict=True) if is_private]
-    if not private:
-        return [diff for diff, _ in drafts]
-    for job in private:
-        for side in filter(None, batch.sides(job)):
-            masker.learn(side.document)
+    """Redo the files that show a mask, and those that echo what another holds."""
+    if not any(draft.leaks or draft.has_masks for draft in drafts):
+        return [draft.diff for draft in drafts]
+    # Masks are numbered as they are given, so trying one out takes a masker of its own.
+    masker, trial = batch.new.masker, Masker(batch.new.settings)
+    for draft in drafts:
+        masker.learn_leaks(draft.leaks)
+        trial.learn_leaks(draft.leaks)
+    outdated = spread(lambda draft: draft.has_masks or trial.mask(draft.diff) != draft.diff, drafts)
     return [
-        batch.compare(job, masker)[0] if is_private or masker.mask(diff) != diff else diff
-        for job, (diff, is_private) in zip(jobs, drafts, strict=True)
+        batch.compare(job, masker).diff if is_outdated else draft.diff
+        for job, draft, is_outdated in zip(jobs, drafts, outdated, strict=True)
     ]

@@ -10,7 +10,7 @@ from ..contracts.links import linked_path
 from ..document import Document
 from ..model import Conversation, Json, Kind, format_pointer
 from ..scan import Masker
-from ..scan.hits import WARNINGS
+from ..scan.hits import WARNINGS, Leak
 from ..settings import Settings
 from ..syntax.json_text import dumps, identity, same
 from . import display
@@ -99,13 +99,14 @@ class FileComparison:
         names = {field: getattr(diff, field) for field in _NAMING_FIELDS}
         return diff._replace(**dict(zip(names, mask(list(names.values())), strict=True)))
 
-    def has_leaks(self) -> bool:
-        """Whether `diff` came upon a secret or personal value, which another file may echo."""
-        return self._has_learned and any(
-            leak.rule not in WARNINGS
-            for side in self._sides
+    def leaks(self) -> list[Leak]:
+        """The secret and personal values that `diff` came upon, which another file may echo."""
+        return [
+            leak
+            for side in (self._sides if self._has_learned else ())
             for leak in self._masker.scanner.leaks(side.document, whole_text=False)
-        )
+            if leak.rule not in WARNINGS
+        ]
 
     def _classify(self, diff: FileDiff) -> FileDiff:
         old, new = self._old, self._new

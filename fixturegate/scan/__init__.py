@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
@@ -10,7 +11,7 @@ from ..model import Json, Pointer
 from ..settings import Settings
 
 if TYPE_CHECKING:
-    from .hits import Hit
+    from .hits import Hit, Leak
     from .rewriting import Rewriter
     from .scanner import Scanner
 
@@ -48,8 +49,11 @@ class Masker:
             leaks = self.scanner.leaks_in_value(document.value)
             self._rewriter.public.update(leak.value for leak in leaks if is_accountable(leak))
         if leaks := self.scanner.leaks(document, whole_text=False):
-            # One comes with every response, and only ever stands under its own name.
-            self._rewriter.learn(leak for leak in leaks if leak.rule != "secret/edge-cookie")
+            self.learn_leaks(leaks)
+
+    def learn_leaks(self, leaks: Iterable[Leak]) -> None:
+        # One comes with every response, and only ever stands under its own name.
+        self._rewriter.learn(leak for leak in leaks if leak.rule != "secret/edge-cookie")
 
     def mask(self, data: T) -> T:
         """A string, JSON value or named tuple, with such values masked. `data` is not changed."""

@@ -49,7 +49,7 @@ class Scan:
             return
         rest = document.value
         if recording := document.recording:
-            if not whole_text and recording.exchanges and not recording.unread:
+            if not whole_text and _is_all_traffic(recording):
                 self._shown(recording)
                 return
             messages = [side for e in recording.exchanges for side in (e.request, e.response)]
@@ -64,8 +64,9 @@ class Scan:
 
     def _shown(self, recording: Recording) -> None:
         """The conversations, in place of the bodies that repeat them, and what they may echo."""
-        from ..read.endpoints import is_model_call
+        from ..read.endpoints import gives_vectors, is_model_call
 
+        unread = {part.pointer for part in recording.unread}
         sent: dict[tuple[str, str], None] = {}
         for exchange in recording.exchanges:
             sent["url", exchange.url] = None
@@ -73,8 +74,10 @@ class Scan:
                 for name, values in message.headers.items():
                     if message is exchange.request or kind_of(name):
                         sent.update(((name, value), None) for value in values)
-                if not is_model_call(exchange):
-                    self._body(message)
+            if exchange.pointer in unread or not is_model_call(exchange):
+                self._body(exchange.request)
+                if not (gives_vectors(exchange) or _is_media(exchange.response)):
+                    self._body(exchange.response)
         for name, value in sent:
             if kind := kind_of(name):
                 self._leaks += self._finder.in_value(value, (), name, kind)
@@ -143,6 +146,18 @@ class Scan:
 
         texts = [*map(_spelt, self._searched), *self._finder.decoded]
         return self._leaks + further_leaks(texts, self._leaks)
+
+
+def _is_all_traffic(recording: Recording) -> bool:
+    """Whether even what is unread lies in an exchange."""
+    places = {exchange.pointer for exchange in recording.exchanges}
+    return bool(places) and all(part.pointer in places for part in recording.unread)
+
+
+def _is_media(message: Message) -> bool:
+    from .blobs import is_media
+
+    return isinstance(message.body, bytes) and is_media(message.body)
 
 
 def _spelt(value: Json) -> str:

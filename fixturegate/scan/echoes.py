@@ -19,6 +19,8 @@ from .surroundings import inside_blob
 _WORD = re.compile(r"\d{2,8}(?=T\d\d)|[^\W_\u0e00-\U0010ffff]+|[^\W_]")
 _NUMBERS = ("pii/phone", "pii/card", "pii/iban", "pii/national-id")
 _NUMBER_GAP = re.compile(r"[ ().-]{0,2}")
+_NO_LETTER = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+_FEW = 200
 _HEAD = 8
 _MAX_GAP = 24
 _LONG = 16
@@ -56,7 +58,7 @@ def _forms(rule: str, value: str) -> Iterator[_Known]:
 
 
 def _letters(text: str) -> str:
-    return "".join(word.lower() for word in _WORD.findall(text))
+    return "".join(map(str.lower, _WORD.findall(text)))
 
 
 class Echoes:
@@ -93,12 +95,19 @@ class Echoes:
         for known in self._wordless:
             for match in re.finditer(re.escape(known.text), text):
                 yield Hit(*match.span(), known.rule, known.text)
-        for word in _WORD.finditer(text):
+        for word in _WORD.finditer(text) if self._may_occur(text) else ():
             letters = word[0].lower()
             if letters[:_HEAD] in self._longest:
                 yield from self._starting_at(text, word.start())
             if _LONG < len(letters) <= 256:
                 yield from self._within(text, word)
+
+    def _may_occur(self, text: str) -> bool:
+        """While few values are known, searching for each is far quicker than going word by word."""
+        if len(self._by_letters) > _FEW or not text.isascii():
+            return True
+        letters = text.encode().lower().translate(None, _NO_LETTER).decode()
+        return any(map(letters.__contains__, self._by_letters))
 
     def _starting_at(self, text: str, start: int) -> Iterator[Hit]:
         letters, end, is_number = "", start, True
