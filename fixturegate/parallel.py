@@ -33,8 +33,9 @@ def _results(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
             start = perf_counter()  # The first item also paid for imports.
         elif done > _SAMPLE_ITEMS and (spent := perf_counter() - start) > SAMPLE_SECONDS:
             ahead = spent / (done - 1) * (len(items) - done)
-            if ahead > WORTHWHILE_SECONDS and (workers := _workers()) > 1:
-                yield from _in_processes(work, items[done:], workers)
+            if ahead > WORTHWHILE_SECONDS:
+                rest, workers = items[done:], _workers()
+                yield from _in_processes(work, rest, workers) if workers > 1 else map(work, rest)
                 return
         yield work(item)
 
