@@ -44,7 +44,8 @@ class _Batch(NamedTuple):
         if not any(side.is_ours for side in (before, after) if side):
             return _Draft(None)
         comparison = FileComparison(before, after, masker, self.renames)
-        return _Draft(comparison.diff(), comparison.leaks(), masker.masks_given > 0)
+        diff = comparison.diff()
+        return _Draft(diff, comparison.leaks, masker.masks_given > 0)
 
 
 def _lone_sides(project: Project, paths: Sequence[str]) -> list[Side]:

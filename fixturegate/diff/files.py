@@ -78,12 +78,14 @@ class FileComparison:
         self._masker = masker
         self._renames = renames
         self._has_learned = False
+        self.leaks: list[Leak] = []
+        """The secret and personal values that `diff` came upon, which another file may echo."""
 
     def _mask(self, value: Json) -> Json:
         if not self._has_learned:
             self._has_learned = True
-            for side in self._sides:
-                self._masker.learn(side.document)
+            found = (leak for side in self._sides for leak in self._masker.learn(side.document))
+            self.leaks = [leak for leak in found if leak.rule not in WARNINGS]
         return self._masker.mask(value)
 
     def diff(self) -> FileDiff:
@@ -98,15 +100,6 @@ class FileComparison:
         mask = self._masker.mask if shows_little else self._mask
         names = {field: getattr(diff, field) for field in _NAMING_FIELDS}
         return diff._replace(**dict(zip(names, mask(list(names.values())), strict=True)))
-
-    def leaks(self) -> list[Leak]:
-        """The secret and personal values that `diff` came upon, which another file may echo."""
-        return [
-            leak
-            for side in (self._sides if self._has_learned else ())
-            for leak in self._masker.scanner.leaks(side.document, whole_text=False)
-            if leak.rule not in WARNINGS
-        ]
 
     def _classify(self, diff: FileDiff) -> FileDiff:
         old, new = self._old, self._new

@@ -41,7 +41,7 @@ class Masker:
 
         return Rewriter(self.scanner.patterns, self._mask_for)
 
-    def learn(self, document: Document) -> None:
+    def learn(self, document: Document) -> list[Leak]:
         """Remember every secret and personal value in a file, wherever it is echoed later."""
         if document.kind == "contract" and not document.error:
             from .documents import is_accountable
@@ -50,6 +50,7 @@ class Masker:
             self._rewriter.public.update(leak.value for leak in leaks if is_accountable(leak))
         if leaks := self.scanner.leaks(document, whole_text=False):
             self.learn_leaks(leaks)
+        return leaks
 
     def learn_leaks(self, leaks: Iterable[Leak]) -> None:
         # One comes with every response, and only ever stands under its own name.

@@ -2,6 +2,7 @@ import json
 from typing import NamedTuple
 
 import pytest
+import yaml
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -11,6 +12,8 @@ from fixturegate.scan import Masker, secrets_in, triggers
 from fixturegate.scan.finder import Finder
 from fixturegate.settings import Settings
 from fixturegate.syntax import json_text
+from tests.read.reading import cassette, chat, interaction, says, user
+from tests.read.wires import Sent
 from tests.scan.fakes import Fakes, b64
 from tests.scan.places import PLACES, talk
 
@@ -116,3 +119,37 @@ def test_any_text_can_be_masked_and_twice_is_once(text):
     masker = masker_for()
     masked = masker.mask(text + "\ud800")
     assert masker.mask(masked) == masked
+
+
+@pytest.mark.parametrize(
+    ("url", "side"),
+    [
+        ("https://crm.example/customers/7", "response"),
+        ("https://crm.example/customers", "request"),
+        ("https://llm.example/v1/embeddings", "request"),
+        ("https://llm.example/v1/chat/completions", "response"),
+    ],
+)
+def test_a_value_from_traffic_that_is_not_shown_is_masked_in_every_file(repo, url, side):
+    name = fake.name()
+    bodies = {"request": {}, "response": {}, side: {"customer_name": name}}
+    unshown = interaction(Sent(url, bodies["request"], bodies["response"]))
+    for folder, greeting in (("a", "Hello"), ("b", "Goodbye")):
+        shown = chat([user("Who am I?")], says(f"{greeting}, {name}."))
+        repo.write(f"{folder}/echoes.yaml", yaml.dump(cassette(shown)))
+        repo.write(f"{folder}/holds.yaml", yaml.dump(cassette(unshown, shown)))
+    for sides in (("a", "b"), ("a/holds.yaml", "b/holds.yaml")):
+        changes = [file["changes"] for file in repo.json("diff", *sides)["files"]]
+        assert {change["after"] for (change,) in changes} == {"Goodbye, ‹name#1›."}
+
+
+@pytest.mark.parametrize("others", [0, 300])
+def test_an_echo_is_found_however_many_values_are_known(others):
+    name = fake.name()
+    masker = masker_for(
+        talk([{"full_name": n} for n in [name, *(fake.name() for _ in range(others))]])
+    )
+    assert masker.mask([f"Ask {name}.", f"Ask {name} — now."]) == [
+        "Ask ‹name#1›.",
+        "Ask ‹name#1› — now.",
+    ]
