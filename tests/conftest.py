@@ -40,3 +40,8 @@ def isolated_environment(tmp_path_factory):
 @pytest.fixture
 def repo(tmp_path):
     return Repo.create(tmp_path / "repo")
+
+
+def pytest_make_parametrize_id(val, argname):
+    """gzip stamps its bytes with the time, and parallel workers must agree on the tests' names."""
+    return argname if isinstance(val, bytes) else None
