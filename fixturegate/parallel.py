@@ -5,7 +5,10 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from time import perf_counter
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -17,27 +20,37 @@ WORTHWHILE_SECONDS = 0.25
 _SAMPLE_ITEMS = 3
 _MOST_WORKERS = 8
 _BATCHES_PER_WORKER = 16
+_UPKEEP = 4096
+"""What an item costs however small it is, in the bytes that would take as long."""
 
 _task: Callable[[int], Any]
 
 
-def spread(work: Callable[[T], R], items: Sequence[T], progress: Progress = iter) -> list[R]:
+def spread(
+    work: Callable[[T], R],
+    items: Sequence[T],
+    progress: Progress = iter,
+    size: Callable[[T], int] = lambda item: 0,
+) -> list[R]:
     """The results in order. `work` may run in a forked process, so only its result comes back."""
-    return [result for _, result in zip(progress(items), _results(work, items), strict=True)]
+    numbered = _results(lambda n: work(items[n]), lambda n: size(items[n]), len(items))
+    results = dict(result for _, result in zip(progress(items), numbered, strict=True))
+    return [results[number] for number in range(len(items))]
 
 
-def _results(work: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
+def _results(
+    task: Callable[[int], R], size: Callable[[int], int], count: int
+) -> Iterator[tuple[int, R]]:
     start = 0.0
-    for done, item in enumerate(items):
+    for done in range(count):
         if done == 1:
             start = perf_counter()  # The first item also paid for imports.
         elif done > _SAMPLE_ITEMS and (spent := perf_counter() - start) > SAMPLE_SECONDS:
-            ahead = spent / (done - 1) * (len(items) - done)
+            ahead = spent / (done - 1) * (count - done)
             if ahead > WORTHWHILE_SECONDS:
-                rest, workers = items[done:], _workers()
-                yield from _in_processes(work, rest, workers) if workers > 1 else map(work, rest)
+                yield from _in_processes(task, {n: size(n) + _UPKEEP for n in range(done, count)})
                 return
-        yield work(item)
+        yield done, task(done)
 
 
 def _workers() -> int:
@@ -57,23 +70,40 @@ def _adopt(task: Callable[[int], Any]) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent answers for all.
 
 
-def _run(index: int) -> Any:
-    return _task(index)
+def _run(batch: list[int]) -> list[tuple[int, Any]]:
+    return [(number, _task(number)) for number in batch]
 
 
-def _in_processes(work: Callable[[T], R], items: Sequence[T], workers: int) -> Iterator[R]:
+def _batches(sizes: dict[int, int], count: int) -> list[list[int]]:
+    """Of about equal size. The largest items come first, or one would be left to run alone."""
+    share, filled = sum(sizes.values()) / count, 0
+    batches: list[list[int]] = [[]]
+    for number in sorted(sizes, key=sizes.__getitem__, reverse=True):
+        if filled >= share:
+            batches.append([])
+            filled = 0
+        batches[-1].append(number)
+        filled += sizes[number]
+    return batches
+
+
+def _pool(task: Callable[[int], Any], workers: int) -> Executor | None:
     from concurrent.futures import ProcessPoolExecutor
     from multiprocessing import get_context
 
     try:
-        pool = ProcessPoolExecutor(
-            workers, get_context("fork"), _adopt, (lambda n: work(items[n]),)
-        )
+        return ProcessPoolExecutor(workers, get_context("fork"), _adopt, (task,))
     except (OSError, NotImplementedError):  # Some sandboxes have no semaphores.
-        yield from map(work, items)
+        return None
+
+
+def _in_processes(task: Callable[[int], R], sizes: dict[int, int]) -> Iterator[tuple[int, R]]:
+    workers = _workers()
+    if workers == 1 or (pool := _pool(task, workers)) is None:
+        yield from ((number, task(number)) for number in sizes)
         return
     try:
-        batch = len(items) // (workers * _BATCHES_PER_WORKER) + 1
-        yield from pool.map(_run, range(len(items)), chunksize=batch)
+        for results in pool.map(_run, _batches(sizes, workers * _BATCHES_PER_WORKER)):
+            yield from results
     finally:
         pool.shutdown(cancel_futures=True)

@@ -116,6 +116,12 @@ class WorkingTree:
         except OSError:
             return ""
 
+    def size(self, path: str) -> int:
+        try:
+            return os.stat(self.os_path(path)).st_size
+        except OSError:
+            return 0
+
     def read(self, path: str) -> bytes | None:
         os_path = self.os_path(path)
         try:

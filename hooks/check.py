@@ -72,6 +72,7 @@ def run(options: argparse.Namespace) -> int:
         write=workspace.write if options.fix else None,
         earlier=workspace.committed_document,
         progress=lambda items: tracked(items, "checking"),
+        size=workspace.tree.size,
     )
     if options.staged and (checked.kinds or (paths and not options.paths)):
         checked = _with_index(workspace, checked, paths, options)

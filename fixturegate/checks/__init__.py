@@ -106,17 +106,18 @@ def run_checks(
     write: Writer | None = None,
     earlier: Earlier = lambda path: None,
     progress: Progress = iter,
+    size: Callable[[str], int] = lambda path: 0,
 ) -> Checked:
     """Check the files. A deleted path counts, as a contract may still point at it.
 
     With `write`, files are fixed first. `earlier` gives a file's last version, to tell whether
-    one that no longer parses was ours.
+    one that no longer parses was ours. `size` lets large files start first.
     """
     named = (project.settings.evidence_index, project.settings.contract_schema)
     is_data = {path: project.may_be_ours(path) or path in named for path in paths}
     chosen = [path for path, data in is_data.items() if data or in_fixture_folder(path)]
     checker = _FileChecker(project, parts, write, earlier)
-    outcomes = dict(zip(chosen, spread(checker.check, chosen, progress), strict=True))
+    outcomes = dict(zip(chosen, spread(checker.check, chosen, progress, size), strict=True))
     findings = [finding for outcome in outcomes.values() for finding in outcome.findings]
     findings += near_copies.check(project, {p: o.edges for p, o in outcomes.items() if o.edges})
     if "contract" in parts and (linkable := [path for path in chosen if is_data[path]]):

@@ -75,30 +75,8 @@ class Masker:
         return self._masks[value]
 
 
-class Secret(NamedTuple):
-    rule: str
-    pointer: Pointer
-
-
-def secrets_in(value: Json, settings: Settings) -> list[Secret]:
-    """The secrets in a JSON value that `check` would report as errors."""
-    from .hits import WARNINGS, is_secret
-    from .scanner import Scanner
-
-    leaks = Scanner(settings).leaks_in_value(value)
-    errors = (leak for leak in leaks if is_secret(leak.rule) and leak.rule not in WARNINGS)
-    return list(dict.fromkeys(Secret(leak.rule, leak.pointer) for leak in errors))
-
-
-def pseudonymise(value: Json, settings: Settings) -> Json:
-    """Copy a conversation or contract, with a pseudonym for each personal value."""
-    from .pseudonyms import Pseudonymiser
-
-    return Pseudonymiser(value, settings).rewritten()
-
-
 def pseudonyms_in(value: Json, settings: Settings) -> dict[str, str]:
-    """What `pseudonymise` replaces, and with what. The keys are personal: never print them."""
+    """What `redact` would replace, and with what. The keys are personal: never print them."""
     from .pseudonyms import Pseudonymiser
 
     pseudonymiser = Pseudonymiser(value, settings)

@@ -124,7 +124,8 @@ class Scan:
 
     def _dropped_text(self, document: Document) -> None:
         """Comments, and values that a duplicate key shadows."""
-        is_plain_json = document.syntax != "yaml" and not document.recording
+        has_bodies = document.recording and document.recording.exchanges
+        is_plain_json = document.syntax != "yaml" and not has_bodies
         if is_plain_json and not may_shadow(document.text, document.value):
             return
         decoded = list(self._finder.decoded)

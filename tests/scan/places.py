@@ -115,6 +115,11 @@ def shadowed(key, value):
     return path, data.replace(kept, json.dumps({key: value})[1:-1].encode() + b", " + kept)
 
 
+def shadowed_in_messages(key, value):
+    both = f'{json.dumps({key: value})[:-1]}, "{key}": "none"}}'
+    return "messages.json", f'[{{"role": "user", "content": "Hi.", "extra": {both}}}]'
+
+
 def yaml_shadowed(key, value):
     path, text = cassette()
     return path, f"{text}{key}: {json.dumps(value)}\n{key}: none\n"
@@ -176,6 +181,7 @@ PLACES = {
     "HAR pair": har,
     "beside the exchanges": lambda k, v: cassette(more={"recorded_by": {k: v}}),
     "shadowed in JSON": shadowed,
+    "shadowed in a message list": shadowed_in_messages,
     "shadowed in YAML": yaml_shadowed,
     "comment": commented,
     "broken file": lambda k, v: ("talk.json", talk({k: v})[1][:-20]),

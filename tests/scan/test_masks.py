@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from fixturegate.document import Document
 from fixturegate.findings import Finding
-from fixturegate.scan import Masker, secrets_in, triggers
+from fixturegate.scan import Masker, triggers
 from fixturegate.scan.finder import Finder
 from fixturegate.settings import Settings
 from fixturegate.syntax import json_text
@@ -78,11 +78,6 @@ def test_masked_data_has_nothing_left_to_find(place):
         assert part not in json.dumps(masked, ensure_ascii=False)
         assert masker.mask(masked) == masked
         assert Finder().in_value(masked) == []
-
-
-def test_secrets_in_gives_rules_and_pointers():
-    value = {"turns": [{"text": f"{fake.key('groq')} {fake.email()}"}]}
-    assert secrets_in(value, Settings()) == [("secret/groq", ("turns", 0, "text"))]
 
 
 ROWS = fake.secrets() + fake.personal() + fake.personal()

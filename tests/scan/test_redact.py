@@ -8,7 +8,8 @@ import yaml
 from stdnum import iban, luhn
 
 from fixturegate.canonical import canonical_bytes
-from fixturegate.scan import pseudonymise, pseudonyms_in
+from fixturegate.scan import pseudonyms_in
+from fixturegate.scan.pseudonyms import Pseudonymiser
 from fixturegate.settings import Settings
 from tests.scan.fakes import Fakes, b64
 from tests.scan.places import PLACES, cassette, rules, talk
@@ -17,7 +18,7 @@ fake = Fakes(4)
 
 
 def renamed(value):
-    return pseudonymise(value, Settings())
+    return Pseudonymiser(value, Settings()).rewritten()
 
 
 def shape(text):

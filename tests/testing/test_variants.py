@@ -3,7 +3,7 @@ import json
 import pytest
 
 from fixturegate.errors import FixturegateError
-from fixturegate.scan import secrets_in
+from fixturegate.scan.scanner import Scanner
 from fixturegate.settings import Settings
 from fixturegate.testing import FAKE_SECRET, Fixture, load
 from tests.support import calls, conversation, refund_turns, results
@@ -32,7 +32,7 @@ def test_any_output_can_be_lengthened_or_given_a_secret(refund, output):
     assert len(text) == 5000
     planted = fixture.with_secret("c1")
     assert FAKE_SECRET in json.dumps(planted.output("c1"))
-    assert [secret.rule for secret in secrets_in(planted.conversation, Settings())] != []
+    assert not Scanner(Settings()).is_clean(planted.conversation)
 
 
 def test_an_object_keeps_its_shape_unless_it_is_truncated(refund):
