@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from ..document import Document
-from ..model import Json, Pointer
+from ..model import Json
 from ..settings import Settings
 
 if TYPE_CHECKING:

@@ -117,7 +117,8 @@ def shadowed(key, value):
 
 def shadowed_in_messages(key, value):
     both = f'{json.dumps({key: value})[:-1]}, "{key}": "none"}}'
-    return "messages.json", f'[{{"role": "user", "content": "Hi.", "extra": {both}}}]'
+    asked = f'{{"role": "user", "content": "Hi.", "extra": {both}}}'
+    return "messages.json", f'[{asked}, {{"role": "assistant", "content": "Hello."}}]'
 
 
 def yaml_shadowed(key, value):
