@@ -6,7 +6,7 @@ import hashlib
 from collections.abc import Sequence
 
 from ..model import Conversation, JsonObject
-from ..syntax.json_text import identity, same
+from ..syntax.json_text import dumps, identity, same
 from . import align, ids
 from .binding import bind_ids
 from .changes import Row, compare_turns, one_sided
@@ -115,5 +115,7 @@ class Comparison:
         replaced = [[c.before, c.after] for c in changes if c.action == "changed"]
         # An id that is shown as a change is part of what the verdict is about.
         keep = self._fixed_ids | set(ids.pieces(replaced)) - self._bound_ids
-        sides = [[q.stable(keep) for q in side] for side in (self._old, self._new)]
-        return hashlib.sha256(identity(sides)).hexdigest()
+        digest = hashlib.sha256()
+        for side in (self._old, self._new):
+            digest.update(dumps([quiet.stable(keep) for quiet in side], sort=True))
+        return digest.hexdigest()

@@ -7,6 +7,7 @@ import re
 import string
 from collections.abc import Callable, Mapping
 from functools import lru_cache
+from itertools import chain
 
 from ..model import Json
 from ..syntax.json_text import dumps
@@ -101,13 +102,15 @@ def are_two_draws(old: str, new: str) -> bool:
     return is_object_id or likeness(old, new) < 0.8
 
 
-def tokens(value: Json) -> list[bytes]:
-    """The runs of letters, digits, `-` and `_` in a value, in order."""
+def tokens(value: Json) -> dict[bytes, None]:
+    """The different runs of letters, digits, `-` and `_` in a value, in order."""
     text = dumps(value)
     if b"\\" in text:
         # Escapes would glue their letters to what follows.
         text = re.sub(rb"\\(?:u....|.)", b" ", text)
-    return text.translate(_TOKEN_BYTES).split()
+    # Stretch by stretch, since all the words of a long text take ten times its memory.
+    stretches = re.finditer(rb"(?s).{1,65536}\S*", text.translate(_TOKEN_BYTES))
+    return dict.fromkeys(chain.from_iterable(stretch[0].split() for stretch in stretches))
 
 
 def may_hold_id(token: str) -> bool:
@@ -169,7 +172,7 @@ def _is_url_safe_id(text: str) -> bool:
 def pieces(value: Json) -> list[str]:
     """Everything in a value, in order, that could be an id or its echo."""
     found = []
-    for token in [token.decode() for token in dict.fromkeys(tokens(value)) if len(token) >= 8]:
+    for token in [token.decode() for token in tokens(value) if len(token) >= 8]:
         found.append(token)
         if not token.isalnum():
             found += _PIECE.findall(token)

@@ -28,7 +28,7 @@ def _lines(blocks: Iterable[Block], colour: bool) -> Iterator[str]:
 
 
 def render(review: Review, *, colour: bool = False) -> str:
-    return "\n".join(_lines(outline(review, Budget()), colour)) + "\n"
+    return "\n".join([*_lines(outline(review, Budget()), colour), ""])
 
 
 def render_file(diff: FileDiff, colour: bool = False) -> str:

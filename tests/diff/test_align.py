@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fixturegate.diff import ids
 from fixturegate.diff.align import common
 from fixturegate.diff.display import change_lines
 from fixturegate.diff.model import Change, Line
@@ -92,3 +93,8 @@ def test_a_word_diff_holds_both_texts(before, after):
     if marked := word_diff(before, after):
         assert re.sub(r"\{\+.*?\+\}|\[-|-\]", "", marked[0]) == before
         assert re.sub(r"\[-.*?-\]|\{\+|\+\}", "", marked[0]) == after
+
+
+def test_no_id_is_cut_in_a_long_text():
+    made = [f"{number:06}x9Qz4Lm7" for number in range(20_000)]
+    assert ids.pieces(" ".join(made)) == made
