@@ -10,7 +10,7 @@ from ..recognise import ROLES
 from . import display
 from .changes import Row
 from .display import CONTEXT_CHARACTERS, INDENT, Mask, change_lines, clip, turn_label
-from .model import MOVED_CONVERSATION, Change, Line, Sign
+from .model import Change, Line, Sign, is_moved_conversation
 from .steps import Step
 
 _RESULT_CHARACTERS = 300
@@ -54,7 +54,7 @@ class _Folder:
 
     def _add_request(self, row: Row) -> None:
         for change in row.changes:
-            if change._replace(conversation=0) == MOVED_CONVERSATION:
+            if is_moved_conversation(change):
                 self._lines.append(Line("!", "(now at another place among the conversations)"))
             else:
                 self._add(display.request_lines(change), is_cause=True)

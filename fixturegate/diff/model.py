@@ -39,6 +39,10 @@ class Change(NamedTuple):
 MOVED_CONVERSATION = Change("order", "changed", "conversation", "in its old place", "here")
 
 
+def is_moved_conversation(change: Change) -> bool:
+    return change._replace(conversation=0) == MOVED_CONVERSATION
+
+
 class Line(NamedTuple):
     """One line of a displayed diff, of any length. Its text is the user's, unescaped."""
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from ..report.safe_text import code
 from .changes import ANSWER, PARALLEL, SEQUENTIAL
-from .model import CONTRACT_KINDS, MODEL_KINDS, MOVED_CONVERSATION, TEAM_KINDS, Change, FileDiff
+from .model import CONTRACT_KINDS, MODEL_KINDS, TEAM_KINDS, Change, FileDiff, is_moved_conversation
 
 _NAMED_TOOLS = 3
 _PHRASES = {
@@ -54,7 +54,7 @@ def _model_phrases(kind: str, changes: Sequence[Change]) -> list[str]:
         return ["an answer is gone"]
     if kind == "order" and own[0].after in (PARALLEL, SEQUENTIAL):
         return ["calls now run " + ("in parallel" if own[0].after == PARALLEL else "one by one")]
-    if kind == "order" and all(change.path == MOVED_CONVERSATION.path for change in own):
+    if kind == "order" and all(map(is_moved_conversation, own)):
         return ["conversations in another order"]
     return [_PHRASES[kind]]
 

@@ -59,7 +59,8 @@ def content_of(data: bytes) -> Content:
             if error.rule == "input/too-large":
                 raise
             break
-    if not is_media(data):
+    form = "media" if is_media(data) else "binary"
+    if form != "media":
         try:
             text = decode_text(data)
             # Any bytes at all can be read as UTF-16.
@@ -69,7 +70,6 @@ def content_of(data: bytes) -> Content:
             if b"\0" not in data and len(data.decode(errors="ignore")) > 0.9 * len(data):
                 return Content(data.decode("latin-1"), "text", len(data))
     runs = b"\n".join(compiled(_PRINTABLE_RUN).findall(data))
-    form = "media" if is_media(data) else "binary"
     return Content(runs.decode(errors="replace"), form, len(data))
 
 

@@ -156,9 +156,11 @@ def _is_all_traffic(recording: Recording) -> bool:
 
 
 def _is_media(message: Message) -> bool:
+    if not isinstance(message.body, bytes):
+        return False
     from .blobs import is_media
 
-    return isinstance(message.body, bytes) and is_media(message.body)
+    return is_media(message.body)
 
 
 def _spelt(value: Json) -> str:

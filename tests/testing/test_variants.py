@@ -3,6 +3,7 @@ import json
 import pytest
 
 from fixturegate.errors import FixturegateError
+from fixturegate.scan.hits import WARNINGS, is_secret
 from fixturegate.scan.scanner import Scanner
 from fixturegate.settings import Settings
 from fixturegate.testing import FAKE_SECRET, Fixture, load
@@ -32,7 +33,8 @@ def test_any_output_can_be_lengthened_or_given_a_secret(refund, output):
     assert len(text) == 5000
     planted = fixture.with_secret("c1")
     assert FAKE_SECRET in json.dumps(planted.output("c1"))
-    assert not Scanner(Settings()).is_clean(planted.conversation)
+    rules = [leak.rule for leak in Scanner(Settings()).leaks_in_value(planted.conversation)]
+    assert [rule for rule in rules if is_secret(rule) and rule not in WARNINGS] != []
 
 
 def test_an_object_keeps_its_shape_unless_it_is_truncated(refund):
