@@ -126,11 +126,6 @@ def has_no_conversation(url: str) -> bool:
     return re.search(_NO_CONVERSATION, address(url)) is not None
 
 
-def gives_vectors(exchange: Exchange) -> bool:
-    """A provider's embeddings, which are long and hold only numbers."""
-    return exchange.status == 200 and address(exchange.url).endswith("/embeddings")
-
-
 @lru_cache(256)
 def why_not_read(url: str) -> str:
     """Empty when the URL is no reason."""

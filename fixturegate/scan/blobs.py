@@ -44,10 +44,6 @@ def coding_of(data: bytes) -> str:
     return "deflate" if data[:2] in (b"x\x01", b"x^", b"x\x9c", b"x\xda") else ""
 
 
-def is_media(data: bytes) -> bool:
-    return re.match(_MEDIA, data) is not None
-
-
 def content_of(data: bytes) -> Content:
     """Raises `InputError` for data that expands past the size limit."""
     for _ in range(3):
@@ -59,8 +55,8 @@ def content_of(data: bytes) -> Content:
             if error.rule == "input/too-large":
                 raise
             break
-    form = "media" if is_media(data) else "binary"
-    if form != "media":
+    is_media = re.match(_MEDIA, data) is not None
+    if not is_media:
         try:
             text = decode_text(data)
             # Any bytes at all can be read as UTF-16.
@@ -70,7 +66,7 @@ def content_of(data: bytes) -> Content:
             if b"\0" not in data and len(data.decode(errors="ignore")) > 0.9 * len(data):
                 return Content(data.decode("latin-1"), "text", len(data))
     runs = b"\n".join(compiled(_PRINTABLE_RUN).findall(data))
-    return Content(runs.decode(errors="replace"), form, len(data))
+    return Content(runs.decode(errors="replace"), "media" if is_media else "binary", len(data))
 
 
 def _run_start(text: str, position: int, earliest: int, alphabet: str) -> int:

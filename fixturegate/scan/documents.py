@@ -64,7 +64,7 @@ class Scan:
 
     def _shown(self, recording: Recording) -> None:
         """The conversations, in place of the bodies that repeat them, and what they may echo."""
-        from ..read.endpoints import gives_vectors, is_model_call
+        from ..read.endpoints import is_model_call
 
         unread = {part.pointer for part in recording.unread}
         sent: dict[tuple[str, str], None] = {}
@@ -76,8 +76,7 @@ class Scan:
                         sent.update(((name, value), None) for value in values)
             if exchange.pointer in unread or not is_model_call(exchange):
                 self._body(exchange.request)
-                if not (gives_vectors(exchange) or _is_media(exchange.response)):
-                    self._body(exchange.response)
+                self._body(_without_vectors(exchange.response))
         for name, value in sent:
             if kind := kind_of(name):
                 self._leaks += self._finder.in_value(value, (), name, kind)
@@ -155,12 +154,14 @@ def _is_all_traffic(recording: Recording) -> bool:
     return bool(places) and all(part.pointer in places for part in recording.unread)
 
 
-def _is_media(message: Message) -> bool:
-    if not isinstance(message.body, bytes):
-        return False
-    from .blobs import is_media
-
-    return is_media(message.body)
+def _without_vectors(message: Message) -> Message:
+    """Embeddings are long, and hold only numbers."""
+    body: Json = message.body
+    match body:
+        case {"data": [{"object": "embedding"}, *_] as items}:
+            kept = [{**item, "embedding": None} if type(item) is dict else item for item in items]
+            return message._replace(body={**body, "data": kept})
+    return message
 
 
 def _spelt(value: Json) -> str:

@@ -122,12 +122,14 @@ def test_any_text_can_be_masked_and_twice_is_once(text):
         ("https://crm.example/customers/7", "response"),
         ("https://crm.example/customers", "request"),
         ("https://llm.example/v1/embeddings", "request"),
+        ("https://llm.example/v1/embeddings", "response"),
         ("https://llm.example/v1/chat/completions", "response"),
     ],
 )
 def test_a_value_from_traffic_that_is_not_shown_is_masked_in_every_file(repo, url, side):
     name = fake.name()
     bodies = {"request": {}, "response": {}, side: {"customer_name": name}}
+    bodies["response"]["data"] = [{"object": "embedding", "embedding": [0.25, 0.5]}]
     unshown = interaction(Sent(url, bodies["request"], bodies["response"]))
     for folder, greeting in (("a", "Hello"), ("b", "Goodbye")):
         shown = chat([user("Who am I?")], says(f"{greeting}, {name}."))
@@ -148,3 +150,11 @@ def test_an_echo_is_found_however_many_values_are_known(others):
         "Ask ‹name#1›.",
         "Ask ‹name#1› — now.",
     ]
+
+
+def test_a_password_in_a_downloaded_document_is_masked():
+    password = fake.fill("{a8}{d2}")
+    document = b"%PDF-1.7\n\xff\xfe\n(password: " + password.encode() + b" )\n"
+    download = interaction(Sent("https://files.example/a.pdf", {}, {}), document)
+    recording = yaml.dump(cassette(download, chat([user("Read it.")], says("Done."))))
+    assert masker_for(("a.yaml", recording)).mask(f"Try {password}") == "Try ‹password#1›"
