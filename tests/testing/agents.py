@@ -32,7 +32,8 @@ class Desk:
             assert args["ticket_id"] == self.ticket
             return {"state": "closed"}
         assert args["email"] == EMAIL
-        self.ticket = f"tkt_{uuid.uuid4().hex[:15]}f"
+        # The letter keeps it from starting like a date, as `5dec85…` does, which is behaviour.
+        self.ticket = f"tkt_f{uuid.uuid4().hex[:15]}"
         return {"ticket_id": self.ticket, "created_at": datetime.now(UTC).isoformat()}
 
 
