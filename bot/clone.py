@@ -5,8 +5,8 @@ from __future__ import annotations
 import base64
 import os
 import re
-import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from fixturegate.errors import FixturegateError
@@ -18,8 +18,6 @@ from .retrying import Passing, patiently
 from .runner import Job
 
 _FETCH = ("fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--filter=blob:none")
-# From a server of plain files, a fetch would start another for each missing object, without end.
-_NO_NESTED_FETCH = {"GIT_NO_LAZY_FETCH": "1"}
 
 
 class Span(NamedTuple):
@@ -67,13 +65,23 @@ class Clone(Repository):
     def __enter__(self) -> Clone:
         return self
 
-    def remotely(self, *arguments: str) -> str:
+    @contextmanager
+    def _without_nested_fetch(self) -> Iterator[None]:
+        """From a server of plain files, a fetch would start another for each missing object."""
+        usual = self._environment
+        self._environment = usual | {"GIT_NO_LAZY_FETCH": "1"}
+        try:
+            yield
+        finally:
+            self._environment = usual
+
+    def remotely(self, *arguments: str, feed: str = "") -> str:
         """Run a git command that reads from the server."""
 
         def attempt() -> str:
             try:
-                with self._git.custom_environment(**_NO_NESTED_FETCH):
-                    return self.run(*arguments)
+                with self._without_nested_fetch():
+                    return self.run(*arguments, feed=feed)
             except FixturegateError as error:
                 raise Passing(str(error)) from None
 
@@ -97,7 +105,7 @@ class Clone(Repository):
         else:
             self.fetch(*refspecs, f"+refs/heads/{pull.base_branch}:refs/base")
             base = self.commit("refs/base")
-        with self._git.custom_environment(**_NO_NESTED_FETCH):
+        with self._without_nested_fetch():
             if self.find_commit(pull.head) is None:
                 self.fetch(pull.head)
         try:
@@ -125,23 +133,9 @@ class Clone(Repository):
         """Fetch blobs in one go. Left to itself, git would connect once for each."""
         wanted = set(object_ids) - self._fetched - {""}
         if wanted:
-            patiently(lambda: self._fetch_blobs(wanted))
+            fetch = ("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--stdin", "origin")
+            self.remotely(*fetch, feed="".join(f"{object_id}\n" for object_id in wanted))
             self._fetched |= wanted
-
-    def _fetch_blobs(self, object_ids: Iterable[str]) -> None:
-        command = ["git", "-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "--stdin", "origin"]
-        with tempfile.TemporaryFile() as listing:
-            listing.write("".join(f"{object_id}\n" for object_id in object_ids).encode())
-            listing.seek(0)
-            status, _, complaint = self._git.execute(
-                command,
-                istream=listing,
-                env=_NO_NESTED_FETCH,
-                with_extended_output=True,
-                with_exceptions=False,
-            )
-        if status:
-            raise Passing(f"git fetch failed: {complaint}")
 
     def keep_in_reserve(self, object_ids: Callable[[], Iterable[str]]) -> None:
         """Name the blobs to fetch together as soon as one that was not foreseen is read."""

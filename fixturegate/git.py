@@ -10,7 +10,7 @@ from types import TracebackType
 
 from .document import syntax_of
 from .errors import FixturegateError, InputError, UsageError
-from .limits import MAX_BYTES, too_large
+from .git_process import BlobReader, run_git
 from .trees import PathPair
 
 _SYMLINK, _SUBMODULE = "120000", "160000"
@@ -21,12 +21,9 @@ class Repository:
     """A checkout or a bare repository. Use it in a `with`, which ends git's helper processes."""
 
     def __init__(self, folder: str, environment: Mapping[str, str] | None = None):
-        import git
-
-        # `Repo` would read GIT_DIR and the like itself; plain commands leave that to git.
-        self._git = git.Git(folder)
-        self._git.update_environment(**(environment or {}))
-        self._readers: dict[int, git.Git] = {}
+        self._folder = folder
+        self._environment = dict(environment or {})
+        self._readers: dict[int, BlobReader] = {}
 
     def __enter__(self) -> Repository:
         return self
@@ -35,16 +32,11 @@ class Repository:
         self, kind: type | None, error: BaseException | None, trace: TracebackType | None
     ) -> None:
         for reader in self._readers.values():
-            reader.clear_cache()
+            reader.close()
 
-    def run(self, *arguments: str) -> str:
+    def run(self, *arguments: str, feed: str = "") -> str:
         """Run git and return its output. Raises `FixturegateError`."""
-        status, output, complaint = self._git.execute(
-            ["git", *arguments], with_extended_output=True, with_exceptions=False
-        )
-        if status:
-            raise FixturegateError(f"git {arguments[0]} failed: {complaint}")
-        return str(output)
+        return run_git(*arguments, folder=self._folder, environment=self._environment, feed=feed)
 
     def find_commit(self, revision: str) -> str | None:
         try:
@@ -108,14 +100,8 @@ class Repository:
         """Raises `InputError` past the size limit."""
         # A forked worker cannot share its parent's pipe to `git cat-file`.
         if (process := os.getpid()) not in self._readers:
-            self._readers[process] = type(self._git)(self._git.working_dir)
-            self._readers[process].update_environment(**self._git.environment())
-        _, _, size, stream = self._readers[process].stream_object_data(object_id)
-        if size > MAX_BYTES:
-            while stream.read(2**20):
-                pass
-            raise too_large("the file")
-        return stream.read(size)
+            self._readers[process] = BlobReader(self._folder, self._environment)
+        return self._readers[process].read(object_id)
 
 
 class GitTree:

@@ -7,7 +7,7 @@ import stat
 from collections.abc import Sequence
 from typing import NamedTuple, Protocol
 
-from .errors import FixturegateError, InputError
+from .errors import InputError
 from .limits import MAX_BYTES, too_large
 
 
@@ -81,14 +81,9 @@ class WorkingTree:
         return self._git_paths("diff", *options)
 
     def _git_paths(self, name: str, *options: str) -> list[str]:
-        # Not GitPython: importing it would double the time of a small commit.
-        import subprocess
+        from .git_process import run_git
 
-        command = ["git", name, "-z", *options]
-        done = subprocess.run(command, cwd=self.top, capture_output=True, check=False)
-        if done.returncode:
-            raise FixturegateError(f"git {name} failed: {os.fsdecode(done.stderr).strip()}")
-        return os.fsdecode(done.stdout).split("\0")[:-1]
+        return run_git(name, "-z", *options, folder=self.top).split("\0")[:-1]
 
     def below(self, folder: str) -> list[str]:
         """A folder's files, less those that git ignores, unless it ignores them all."""

@@ -14,6 +14,7 @@ from fixturegate.diff.batch import compare_files
 from fixturegate.diff.model import FileDiff
 from fixturegate.diff.titles import what_happened
 from fixturegate.errors import FixturegateError, UsageError
+from fixturegate.git_process import run_git
 from fixturegate.project import Project
 from fixturegate.report.lines import render_lines
 from fixturegate.report.safe_text import paint, visible
@@ -60,13 +61,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
         parser.prefix_chars = "\0"
 
 
-def _git(*arguments: str, environment: dict[str, str] | None = None) -> str:
-    done = subprocess.run(["git", *arguments], env=environment, capture_output=True, check=False)
-    if done.returncode:
-        raise FixturegateError(f"git failed: {os.fsdecode(done.stderr).strip()}")
-    return os.fsdecode(done.stdout).strip()
-
-
 def _git_diff(*arguments: str, environment: dict[str, str] | None = None) -> None:
     command = ["git", "--no-pager", "diff", "--no-ext-diff", "--no-relative", *arguments]
     if subprocess.run(command, env=environment, check=False).returncode > 1:
@@ -103,7 +97,7 @@ def _remarks(diff: FileDiff, old: _Version, new: _Version, relation: str) -> lis
 
 def _print_turns(diff: FileDiff, remarks: list[str]) -> None:
     is_terminal = str(sys.stdout.isatty()).lower()
-    colour = _git("config", "--get-colorbool", "color.diff", is_terminal) == "true"
+    colour = run_git("config", "--get-colorbool", "color.diff", is_terminal) == "true"
     lines = [
         paint(visible(f"{diff.path}: {what_happened(diff)}"), "bold", colour),
         *(paint(visible(f"  ({remark})"), "dim", colour) for remark in remarks),
@@ -120,7 +114,7 @@ def _print_lines(old: _Version, new: _Version, *, is_copy: bool) -> None:
 
         def git(*arguments: str) -> str:
             settings = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
-            return _git(*settings, *arguments, environment=environment)
+            return run_git(*settings, *arguments, environment=scratch_git)
 
         def tree_of(*versions: _Version) -> str:
             git("read-tree", "--empty")

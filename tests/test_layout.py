@@ -38,7 +38,6 @@ def imports(path, parts):
         ("fixturegate.testing", ["testing"]),
         ("github", ["bot"]),
         ("argparse", ["hooks", "bot"]),
-        ("git", ["git"]),
         ("fixturegate.read.providers", ["read", "testing"]),
         ("fixturegate.report.outline", ["report"]),
     ],
@@ -64,4 +63,4 @@ def test_checking_a_conversation_loads_none_of_the_heavy_libraries(repo):
     command = [sys.executable, "-c", script, "check", "--fix", "refund.json"]
     loaded = subprocess.check_output(command, cwd=repo.path, text=True).split()
     assert "fixturegate.checks" in loaded
-    assert not {"git", "jsonschema", "yaml", "phonenumbers", "rapidfuzz", "github"} & set(loaded)
+    assert not {"jsonschema", "yaml", "phonenumbers", "rapidfuzz", "github"} & set(loaded)
