@@ -25,8 +25,8 @@ def _side(project: Project, path: str) -> Side | None:
 class _Draft(NamedTuple):
     diff: FileDiff | None
     """None if neither side is ours."""
-    leaks: Sequence[Leak] = ()
-    has_masks: bool = False
+    leaks: Sequence[Leak]
+    masks: Mapping[str, tuple[str, int]]
 
 
 class _Batch(NamedTuple):
@@ -42,10 +42,10 @@ class _Batch(NamedTuple):
     def compare(self, job: PathPair | Sides, masker: Masker) -> _Draft:
         before, after = self.sides(job)
         if not any(side.is_ours for side in (before, after) if side):
-            return _Draft(None)
+            return _Draft(None, (), {})
         comparison = FileComparison(before, after, masker, self.renames)
         diff = comparison.diff()
-        return _Draft(diff, comparison.leaks, masker.masks_given > 0)
+        return _Draft(diff, comparison.leaks, masker.masks)
 
 
 def _lone_sides(project: Project, paths: Sequence[str]) -> list[Side]:
@@ -71,8 +71,8 @@ def compare_files(
     if len(jobs) == 1:
         diffs = [batch.compare(jobs[0], new.masker).diff]
     else:
-        # Workers cannot agree on masks, so theirs are thrown away.
-        drafts = spread(lambda job: batch.compare(job, Masker(new.settings)), jobs, progress)
+        # Workers cannot agree on masks, so each file numbers its own at first.
+        drafts = spread(lambda job: batch.compare(job, new.masker.afresh()), jobs, progress)
         diffs = _with_shared_masks(batch, jobs, drafts)
     return sorted(filter(None, diffs), key=lambda diff: diff.path)
 
@@ -80,16 +80,16 @@ def compare_files(
 def _with_shared_masks(
     batch: _Batch, jobs: Sequence[PathPair | Sides], drafts: Sequence[_Draft]
 ) -> list[FileDiff | None]:
-    """Redo the files that show a mask, and those that echo what another holds."""
-    if not any(draft.leaks or draft.has_masks for draft in drafts):
+    """Redo the files whose masks get other numbers, and those that echo what another holds."""
+    if not any(draft.leaks or draft.masks for draft in drafts):
         return [draft.diff for draft in drafts]
     # Masks are numbered as they are given, so trying one out takes a masker of its own.
-    masker, trial = batch.new.masker, Masker(batch.new.settings)
+    masker, trial = batch.new.masker, batch.new.masker.afresh()
     for draft in drafts:
         masker.learn_leaks(draft.leaks)
         trial.learn_leaks(draft.leaks)
-    outdated = spread(lambda draft: draft.has_masks or trial.mask(draft.diff) != draft.diff, drafts)
+    echoing = spread(lambda draft: trial.mask(draft.diff) != draft.diff, drafts)
     return [
-        batch.compare(job, masker).diff if is_outdated else draft.diff
-        for job, draft, is_outdated in zip(jobs, drafts, outdated, strict=True)
+        draft.diff if not echoes and masker.adopt(draft.masks) else batch.compare(job, masker).diff
+        for job, draft, echoes in zip(jobs, drafts, echoing, strict=True)
     ]

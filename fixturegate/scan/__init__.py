@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
@@ -23,9 +23,8 @@ class Masker:
 
     def __init__(self, settings: Settings):
         self._settings = settings
-        self.masks_given = 0
-        """How many times anything has been replaced so far."""
-        self._masks: dict[str, str] = {}
+        self.masks: dict[str, tuple[str, int]] = {}
+        """The name and number of each value's mask. Never print the keys."""
         self._counts: dict[str, int] = {}
 
     @cached_property
@@ -40,6 +39,12 @@ class Masker:
         from .rewriting import Rewriter
 
         return Rewriter(self.scanner.patterns, self._mask_for)
+
+    def afresh(self) -> Masker:
+        """One that has learned nothing yet, and need not search again what this one has."""
+        masker = Masker(self._settings)
+        masker.scanner = self.scanner
+        return masker
 
     def learn(self, document: Document) -> list[Leak]:
         """Remember every secret and personal value in a file, wherever it is echoed later."""
@@ -64,15 +69,19 @@ class Masker:
         masked: T = self._rewriter.rewritten(data)
         return masked
 
-    def _mask_for(self, hit: Hit, spelling: str) -> str:
-        self.masks_given += 1
-        name, value = hit.rule.partition("/")[2], hit.value
-        if hit.in_blob:
-            name, value = "encoded", spelling
-        if value not in self._masks:
+    def adopt(self, masks: Mapping[str, tuple[str, int]]) -> bool:
+        """Give masks to the values that another masker has. True if each gets the same one."""
+        return masks == {value: self._numbered(name, value) for value, (name, _) in masks.items()}
+
+    def _numbered(self, name: str, value: str) -> tuple[str, int]:
+        if value not in self.masks:
             self._counts[name] = self._counts.get(name, 0) + 1
-            self._masks[value] = f"‹{name}#{self._counts[name]}›"
-        return self._masks[value]
+            self.masks[value] = name, self._counts[name]
+        return self.masks[value]
+
+    def _mask_for(self, hit: Hit, spelling: str) -> str:
+        found = ("encoded", spelling) if hit.in_blob else (hit.rule.partition("/")[2], hit.value)
+        return "‹{}#{}›".format(*self._numbered(*found))
 
 
 def pseudonyms_in(value: Json, settings: Settings) -> dict[str, str]:

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from ..document import Document
@@ -19,6 +20,9 @@ if TYPE_CHECKING:
     from ..read.exchange import Message
     from ..read.recording import Recording
 
+Known = dict[Hashable, list[Leak]]
+"""What earlier scans found in parts that other files may have too."""
+
 # A contract must say who answers for it.
 _ACCOUNTABLE = (("owner",), ("provenance", "reviewed_by"), ("provenance", "owner"))
 
@@ -32,9 +36,10 @@ def is_accountable(leak: Leak) -> bool:
 class Scan:
     """One document or value, searched."""
 
-    def __init__(self, patterns: Sequence[Extra], kingfisher: bool):
+    def __init__(self, patterns: Sequence[Extra], kingfisher: bool, known: Known):
         self._finder = Finder(patterns)
         self._kingfisher = kingfisher
+        self._known = {} if kingfisher else known  # It searches only what this scan has decoded.
         self._searched: list[Json] = []
         self._leaks: list[Leak] = []
 
@@ -67,21 +72,32 @@ class Scan:
         from ..read.endpoints import is_model_call
 
         unread = {part.pointer for part in recording.unread}
-        sent: dict[tuple[str, str], None] = {}
+        plain: dict[str, None] = {}
         for exchange in recording.exchanges:
-            sent["url", exchange.url] = None
+            plain[exchange.url] = None
             for message in (exchange.request, exchange.response):
-                for name, values in message.headers.items():
-                    if message is exchange.request or kind_of(name):
-                        sent.update(((name, value), None) for value in values)
+                for name in filter(kind_of, message.headers):
+                    for value in message.headers[name]:
+                        self._once((name, value), self._header, name, value)
+            for name in filterfalse(kind_of, sent := exchange.request.headers):
+                plain.update(dict.fromkeys(sent[name]))
             if exchange.pointer in unread or not is_model_call(exchange):
-                self._body(exchange.request)
-                self._body(_without_vectors(exchange.response))
-        for name, value in sent:
-            if kind := kind_of(name):
-                self._leaks += self._finder.in_value(value, (), name, kind)
-        self.value([value for name, value in sent if not kind_of(name)])
-        self.value(recording.conversations)
+                for message in (exchange.request, _without_vectors(exchange.response)):
+                    self._once(_mark(message.body), self._body, message)
+        self.value([*plain, recording.conversations])
+
+    def _once(self, key: Hashable, search: Callable[..., None], *arguments: object) -> None:
+        """Cassettes repeat their headers, and downloads such as a tokenizer's vocabulary."""
+        if key in self._known:
+            self._leaks += self._known[key]
+            return
+        before = len(self._leaks)
+        search(*arguments)
+        if all(leak.rule != UNDECODABLE for leak in self._leaks[before:]):
+            self._known[key] = self._leaks[before:]
+
+    def _header(self, name: str, value: str) -> None:
+        self._leaks += self._finder.in_value(value, (), name, kind_of(name))
 
     def _body(self, message: Message) -> None:
         from ..read.exchange import Stream
@@ -152,6 +168,11 @@ def _is_all_traffic(recording: Recording) -> bool:
     """Whether even what is unread lies in an exchange."""
     places = {exchange.pointer for exchange in recording.exchanges}
     return bool(places) and all(part.pointer in places for part in recording.unread)
+
+
+def _mark(body: Json) -> Hashable:
+    data = body if isinstance(body, str | bytes) else json_text.dumps(body)
+    return type(body), len(data), hash(data)
 
 
 def _without_vectors(message: Message) -> Message:

@@ -16,10 +16,10 @@ from .placeholders import digits_of
 from .surroundings import inside_blob
 
 # In the scripts that have no spaces, each character is a word. A date ends before its time.
-_WORD = re.compile(r"\d{2,8}(?=T\d\d)|[^\W_\u0e00-\U0010ffff]+|[^\W_]")
+_WORD = r"\d{2,8}(?=T\d\d)|[^\W_\u0e00-\U0010ffff]+|[^\W_]"
 _NUMBERS = ("pii/phone", "pii/card", "pii/iban", "pii/national-id")
 _NUMBER_GAP = re.compile(r"[ ().-]{0,2}")
-_NO_LETTER = bytes(byte for byte in range(128) if not chr(byte).isalnum())
+_NOT_IN_OUTLINE = bytes(byte for byte in range(256) if not bytes([byte]).isalnum()) + b"bfnrt"
 _FEW = 200
 _HEAD = 8
 _MAX_GAP = 24
@@ -58,7 +58,12 @@ def _forms(rule: str, value: str) -> Iterator[_Known]:
 
 
 def _letters(text: str) -> str:
-    return "".join(map(str.lower, _WORD.findall(text)))
+    return "".join(map(str.lower, re.findall(_WORD, text)))
+
+
+def _outline(text: str) -> bytes:
+    """Its ASCII letters and digits, less those of escapes like `\\n`, so that JSON has the same."""
+    return text.lower().encode(errors="replace").translate(None, _NOT_IN_OUTLINE)
 
 
 class Echoes:
@@ -68,6 +73,7 @@ class Echoes:
         self._longest: dict[str, int] = {}
         """For each beginning of up to `_HEAD` letters, the most letters of a value that has it."""
         self._wordless: list[_Known] = []
+        self._outlines: set[bytes] = set()
 
     def __bool__(self) -> bool:
         return bool(self._values)
@@ -81,13 +87,14 @@ class Echoes:
         self._values.add(value)
         for known in _forms(rule, value):
             letters = _letters(known.text)
+            self._outlines.add(_outline(letters))
             (self._by_letters.setdefault(letters, []) if letters else self._wordless).append(known)
             for size in range(1, min(len(letters), _HEAD) + 1):
                 head = letters[:size]
                 self._longest[head] = max(self._longest.get(head, 0), len(letters))
 
     def may_match(self, json: bytes) -> bool:
-        return bool(self._values)
+        return bool(self._values) and (b"\\u" in json or self._may_occur(json.decode()))
 
     def hits(self, text: str) -> Iterator[Hit]:
         if not self._values:
@@ -95,7 +102,7 @@ class Echoes:
         for known in self._wordless:
             for match in re.finditer(re.escape(known.text), text):
                 yield Hit(*match.span(), known.rule, known.text)
-        for word in _WORD.finditer(text) if self._may_occur(text) else ():
+        for word in re.finditer(_WORD, text) if self._may_occur(text) else ():
             letters = word[0].lower()
             if letters[:_HEAD] in self._longest:
                 yield from self._starting_at(text, word.start())
@@ -104,14 +111,11 @@ class Echoes:
 
     def _may_occur(self, text: str) -> bool:
         """While few values are known, searching for each is far quicker than going word by word."""
-        if len(self._by_letters) > _FEW or not text.isascii():
-            return True
-        letters = text.encode().lower().translate(None, _NO_LETTER).decode()
-        return any(map(letters.__contains__, self._by_letters))
+        return len(self._outlines) > _FEW or any(map(_outline(text).__contains__, self._outlines))
 
     def _starting_at(self, text: str, start: int) -> Iterator[Hit]:
         letters, end, is_number = "", start, True
-        for word in _WORD.finditer(text, start):
+        for word in re.compile(_WORD).finditer(text, start):
             if word.start() - end > _MAX_GAP:
                 return
             is_number = is_number and _NUMBER_GAP.fullmatch(text, end, word.start()) is not None
@@ -139,7 +143,7 @@ def _confirmed(text: str, start: int, end: int, known: _Known, is_number: bool) 
     """The span is that of the letters; the value may have punctuation before and after them."""
     if end - start < _LONG and inside_blob(text, start):
         return None
-    first = start - next(_WORD.finditer(known.text)).start()
+    first = start - next(re.finditer(_WORD, known.text)).start()
     if first >= 0 and text.startswith(known.text, first):
         return Hit(first, first + len(known.text), known.rule, known.text)
     if known.is_exact or (known.rule in _NUMBERS and not is_number):

@@ -52,7 +52,7 @@ class Rewriter:
 
     def has_nothing_to_replace(self, data: Json) -> bool:
         """Quick, and sure only when it says so."""
-        return not self._echoes and is_clean(data, self._patterns)
+        return is_clean(data, [*self._patterns, self._echoes] if self._echoes else self._patterns)
 
     def rewritten(self, data: Json) -> Json:
         return self._value(data, "", Finder([*self._patterns, self._echoes]))

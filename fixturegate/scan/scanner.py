@@ -10,6 +10,7 @@ from ..settings import Settings
 from . import triggers
 
 if TYPE_CHECKING:
+    from .documents import Known
     from .finder import Extra
     from .hits import Leak
 
@@ -21,6 +22,7 @@ class Scanner:
         self._settings = settings
         self._scanned: dict[tuple[str, int, int], list[Leak]] = {}
         self._whole: set[tuple[str, int, int]] = set()
+        self._known: Known = {}
         self.patterns: list[Extra] = []
         if settings.patterns:
             from .patterns import UserPattern
@@ -36,7 +38,7 @@ class Scanner:
             return self._scanned[key]
         from .documents import Scan, first_of_each
 
-        scan = Scan(self.patterns, self._settings.kingfisher)
+        scan = Scan(self.patterns, self._settings.kingfisher, self._known)
         scan.document(document, whole_text=whole_text)
         if whole_text:
             self._whole.add(key)
@@ -47,7 +49,7 @@ class Scanner:
         """Each value at each of its places."""
         from .documents import Scan
 
-        scan = Scan(self.patterns, self._settings.kingfisher)
+        scan = Scan(self.patterns, self._settings.kingfisher, self._known)
         scan.value(value)
         return scan.leaks()
 
