@@ -49,6 +49,7 @@ def plain_key(key: str) -> str:
     return key.lower().replace("_", "").replace("-", "")
 
 
+@lru_cache(4096)
 def time_kind(key: str) -> str:
     """`moment` or `duration` for a key that says when, or for how long, a program ran."""
     return TIME_KEYS.get(plain_key(key).lstrip("@"), "")

@@ -8,6 +8,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import count
 
 Match = tuple[int, int]
+Run = tuple[int, int, int]
+"""Where equal items start on each side, and how many there are."""
 Matcher = Callable[[range, range], list[Match]]
 """Finds matches, rising on both sides, among the indexes of one gap."""
 
@@ -22,6 +24,16 @@ def common(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Match]
     numbers = dict(zip([*before, *after], count()))
     old, new = list(map(numbers.__getitem__, before)), list(map(numbers.__getitem__, after))
     return _common(old, new, range(len(old)), range(len(new)), anchored=False)
+
+
+def common_runs(before: Sequence[Hashable], after: Sequence[Hashable]) -> list[Run]:
+    """What `common` finds, with neighbours joined where that is quick. The last run is empty."""
+    if len(before) * len(after) > _EXACT_CELLS:
+        return [*((i, j, 1) for i, j in common(before, after)), (len(before), len(after), 0)]
+    import rapidfuzz
+
+    edits = rapidfuzz.distance.Indel.editops(before, after)
+    return [(run.a, run.b, run.size) for run in edits.as_matching_blocks()]
 
 
 def _common(old: list[int], new: list[int], a: range, b: range, *, anchored: bool) -> list[Match]:
@@ -44,10 +56,8 @@ def _common_middle(
     if set(left).isdisjoint(right):
         return []
     if len(a) * len(b) <= _EXACT_CELLS:
-        from rapidfuzz.distance import Indel
-
-        blocks = Indel.editops(left, right).as_matching_blocks()
-        return [(a[m.a + n], b[m.b + n]) for m in blocks for n in range(m.size)]
+        runs = common_runs(left, right)
+        return [(a[i + n], b[j + n]) for i, j, size in runs for n in range(size)]
 
     def within(gap_a: range, gap_b: range) -> list[Match]:
         return _common(old, new, gap_a, gap_b, anchored=True)
@@ -125,9 +135,9 @@ def by_weight(weight: Callable[[int, int], float], otherwise: Matcher) -> Matche
 
 def likeness(before: bytes | str, after: bytes | str) -> float:
     """From 0 to 1, going by the start of each."""
-    from rapidfuzz.distance import Indel
+    import rapidfuzz
 
-    return Indel.normalized_similarity(before[:1000], after[:1000])
+    return rapidfuzz.distance.Indel.normalized_similarity(before[:1000], after[:1000])
 
 
 def rows(matches: list[Match], before: int, after: int) -> Iterator[tuple[int | None, int | None]]:

@@ -86,6 +86,9 @@ class _Differences:
             for was, now in zip(old, new, strict=True):
                 if was != now:
                     self.add(was, now, parent, key)
+        elif type(old) is str is type(new):
+            self.old[parent, key].add(old)
+            self.new[parent, key].add(new)
         else:
             _collect(self.old, old, parent, key)
             _collect(self.new, new, parent, key)
@@ -128,12 +131,13 @@ class Churn:
 
     def fields(self) -> set[str]:
         """Those with new values. Fields that were dropped or scrubbed are not among them."""
-        return {
-            _name(parent, key, found is self._streamed)
-            for found in (self._whole, self._streamed)
-            for parent, key, values in _only_in(found.new, found.old)
-            if not all(map(_is_placeholder, values))
-        }
+        names = set()
+        for found in (self._whole, self._streamed):
+            for parent, key, values in _only_in(found.new, found.old):
+                name = _name(parent, key, found is self._streamed)
+                if name not in names and not all(map(_is_placeholder, values)):
+                    names.add(name)
+        return names
 
     def dropped(self) -> list[Json]:
         """What only the old version has, under its keys."""

@@ -28,6 +28,24 @@ class Comparison:
         after: Sequence[Conversation],
         overrides: Overrides,
     ):
+        self._sides, self._overrides = (before, after), overrides
+        self._bound_ids: set[str] = set()
+        self.churned: set[str] = set()
+        """The fields in which the new side has new noise. Noise that was stripped is not here."""
+        self.rows: list[list[Row]] = []
+        """For each conversation, old or new, in reading order. Empty if it is unchanged."""
+        self._is_quiet = False
+        if same(before, after):
+            self.rows = [[] for _ in after]
+            return
+        self._set_noise_apart()
+        for old, new, moved in self._pairs():
+            self.rows.append(self._compare(old, new))
+            if moved:
+                self.rows[-1].insert(0, Row(None, None, [MOVED_CONVERSATION]))
+
+    def _set_noise_apart(self) -> None:
+        (before, after), overrides = self._sides, self._overrides
         old_tokens, new_tokens = result_tokens(before), result_tokens(after)
         old_signs = signs_of_noise(old_tokens, new_tokens)
         new_signs = signs_of_noise(new_tokens, old_tokens)
@@ -39,15 +57,7 @@ class Comparison:
             if was <= now or now <= was:
                 break
         self._fixed_ids = self._ids_on_both_sides()
-        self._bound_ids: set[str] = set()
-        self.churned: set[str] = set()
-        """The fields in which the new side has new noise. Noise that was stripped is not here."""
-        self.rows: list[list[Row]] = []
-        """For each conversation, old or new, in reading order. Empty if it is unchanged."""
-        for old, new, moved in self._pairs():
-            self.rows.append(self._compare(old, new))
-            if moved:
-                self.rows[-1].insert(0, Row(None, None, [MOVED_CONVERSATION]))
+        self._is_quiet = True
 
     def _ids_on_both_sides(self) -> set[str]:
         """An id that both recordings have was not drawn at random, so it is compared as it is."""
@@ -111,10 +121,14 @@ class Comparison:
 
     def digest(self) -> str:
         """Of both sides without their noise."""
-        changes = (change for rows in self.rows for row in rows for change in row.changes)
-        replaced = [[c.before, c.after] for c in changes if c.action == "changed"]
-        # An id that is shown as a change is part of what the verdict is about.
-        keep = self._fixed_ids | set(ids.pieces(replaced)) - self._bound_ids
+        if not self._is_quiet:
+            self._set_noise_apart()
+        keep = self._fixed_ids
+        if any(quiet.minted for quiet in (*self._old, *self._new)):
+            changes = (change for rows in self.rows for row in rows for change in row.changes)
+            replaced = [[c.before, c.after] for c in changes if c.action == "changed"]
+            # An id that is shown as a change is part of what the verdict is about.
+            keep = keep | set(ids.pieces(replaced)) - self._bound_ids
         digest = hashlib.sha256()
         for side in (self._old, self._new):
             digest.update(dumps([quiet.stable(keep) for quiet in side], sort=True))

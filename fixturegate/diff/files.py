@@ -15,6 +15,7 @@ from ..settings import Settings
 from ..syntax.json_text import dumps, identity, same
 from . import display
 from .changes import Row
+from .churn import Churn
 from .conversations import Comparison
 from .folding import folded_lines
 from .model import KINDS, Change, FileDiff, Line, Sign
@@ -206,8 +207,6 @@ class FileComparison:
         before, after = old.document, new.document
         may_have_lost_a_leak = True
         if before.kind == after.kind == "recording":
-            from .churn import Churn
-
             churn = Churn(before, after)
             churned = churned | churn.fields()
             may_have_lost_a_leak = not self._masker.scanner.is_clean(churn.dropped())

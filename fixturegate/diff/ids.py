@@ -30,6 +30,7 @@ _NOTATION = re.compile(
 )
 _ANSWER_KEYS = frozenset({"", "result", "output", "value", "data", "content", "text", "answer"})
 _LONGEST = 64
+_STRETCH = 65536
 _SEGMENT_BYTES = bytes(byte if bytes([byte]).isalnum() else 32 for byte in range(256))
 _TOKEN_BYTES = bytes(byte if byte in b"_-" else _SEGMENT_BYTES[byte] for byte in range(256))
 
@@ -108,8 +109,11 @@ def tokens(value: Json) -> dict[bytes, None]:
     if b"\\" in text:
         # Escapes would glue their letters to what follows.
         text = re.sub(rb"\\(?:u....|.)", b" ", text)
+    text = text.translate(_TOKEN_BYTES)
+    if len(text) <= _STRETCH:
+        return dict.fromkeys(text.split())
     # Stretch by stretch, since all the words of a long text take ten times its memory.
-    stretches = re.finditer(rb"(?s).{1,65536}\S*", text.translate(_TOKEN_BYTES))
+    stretches = re.finditer(rb"(?s).{1,%d}\S*" % _STRETCH, text)
     return dict.fromkeys(chain.from_iterable(stretch[0].split() for stretch in stretches))
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Sequence, Set
 from typing import NamedTuple, cast
 
@@ -78,7 +78,7 @@ class Quiet:
         """The key of each time that was taken out, and whether its value was a string."""
         self._repeats = times.Repeats(conversation["turns"])
         self._calls: dict[str, tuple[str, str, int]] = {}
-        self._calls_by_tool: Counter[str] = Counter()
+        self._calls_by_tool: defaultdict[str, int] = defaultdict(int)
         self._call_count = 0
         self._significant: set[str] = set()
         self._turn = 0
@@ -94,12 +94,12 @@ class Quiet:
     ) -> JsonObject:
         kept = {}
         for key, value in holder.items():
-            if is_bookkeeping(key, value, in_meta=in_meta):
-                self._note(key, value)
+            if key in ("meta", "turns", "from", "calls", "results", "ref", "tool", "is_error"):
+                kept[key] = value
             elif key == "request":
                 kept[key] = self._own_fields(value)
-            elif key in ("meta", "turns", "from", "calls", "results", "ref", "tool", "is_error"):
-                kept[key] = value
+            elif is_bookkeeping(key, value, in_meta=in_meta):
+                self._note(key, value)
             else:
                 kept[key] = self._overrides.blank(value, (key,), tool) if self._blanks else value
                 if self._blanks and identity(kept[key]) != identity(value):
@@ -222,6 +222,8 @@ class Quiet:
 
     def stable(self, keep: Collection[str] = ()) -> JsonObject:
         """The conversation with stand-ins for its minted ids, other than those to keep."""
+        if not self.minted:
+            return self.conversation
         stand_ins: dict[str, str] = {}
         taken: Counter[str] = Counter()
         for piece, (_, origin) in self.minted.items():
@@ -234,7 +236,7 @@ class Quiet:
 
 def result_tokens(conversations: Sequence[Conversation]) -> set[bytes]:
     results = [turn["results"] for c in conversations for turn in c["turns"] if "results" in turn]
-    return set(ids.tokens(results))
+    return set(ids.tokens(results)) if results else set()
 
 
 def signs_of_noise(tokens: Set[bytes], on_other_side: Set[bytes] = frozenset()) -> set[bytes]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 from ..document import Document
@@ -21,6 +22,12 @@ _PUBLIC_DOMAIN = (
     r"(?i)https://(?:[^/?#]*[.@])?((?!example\.)[\w-]+\.(?!local|internal|test|invalid|example)[a-z]+)"
     r"(?::\d+)?/"
 )
+
+
+@lru_cache(256)
+def _public_domain(url: str) -> str:
+    match = re.match(_PUBLIC_DOMAIN, url)
+    return match[1].lower() if match else ""
 
 
 class Side(NamedTuple):
@@ -66,8 +73,7 @@ class Side(NamedTuple):
     def domains(self) -> list[str]:
         """Who served the model. A region, a port or a local address says nothing of that."""
         exchanges = self.document.recording.exchanges if self.document.recording else []
-        found = (re.match(_PUBLIC_DOMAIN, one.url) for one in exchanges if is_model_call(one))
-        return sorted({match[1].lower() for match in found if match})
+        return sorted({_public_domain(one.url) for one in exchanges if is_model_call(one)} - {""})
 
     @property
     def notes(self) -> list[Json]:

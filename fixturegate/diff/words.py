@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from .align import common
+from .align import common_runs
 
 Span = tuple[int, int]
 
@@ -17,11 +17,11 @@ _LEAST_IN_COMMON = 0.45
 
 def _shared_ends(before: str, after: str) -> tuple[str, str]:
     """The whole words that both start and end with, which need not be compared one by one."""
-    from rapidfuzz.distance import Postfix, Prefix
+    import rapidfuzz
 
-    head = before[: Prefix.similarity(before, after)]
+    head = before[: rapidfuzz.distance.Prefix.similarity(before, after)]
     head = head[: max(head.rfind(" "), 0)].rstrip()
-    length = Postfix.similarity(before[len(head) :], after[len(head) :])
+    length = rapidfuzz.distance.Postfix.similarity(before[len(head) :], after[len(head) :])
     tail = before[len(before) - length :]
     return head, tail.partition(" ")[2].lstrip()
 
@@ -38,12 +38,12 @@ def _runs(old: list[str], new: list[str]) -> list[tuple[str, str, str]]:
     """Each run is common text, then what was removed and added after it."""
     gaps: list[tuple[int, int, int, int]] = []
     next_i = next_j = 0
-    for i, j in [*common(old, new), (len(old), len(new))]:
+    for i, j, size in common_runs(old, new):
         if i > next_i or j > next_j:
             if gaps and _is_bridge(old[gaps[-1][1] : next_i]):
                 next_i, _, next_j, _ = gaps.pop()
             gaps.append((next_i, i, next_j, j))
-        next_i, next_j = i + 1, j + 1
+        next_i, next_j = i + size, j + size
     runs, kept_from = [], 0
     for start_i, end_i, start_j, end_j in [*gaps, (len(old), len(old), 0, 0)]:
         kept, gone, come = old[kept_from:start_i], old[start_i:end_i], new[start_j:end_j]

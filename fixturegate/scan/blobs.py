@@ -44,6 +44,11 @@ def coding_of(data: bytes) -> str:
     return "deflate" if data[:2] in (b"x\x01", b"x^", b"x\x9c", b"x\xda") else ""
 
 
+def plain_text(data: bytes) -> str | None:
+    """None unless it needs no further decoding."""
+    return data.decode() if data.isascii() and b"\0" not in data and not coding_of(data) else None
+
+
 def content_of(data: bytes) -> Content:
     """Raises `InputError` for data that expands past the size limit."""
     for _ in range(3):

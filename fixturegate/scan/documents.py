@@ -170,9 +170,9 @@ def _is_all_traffic(recording: Recording) -> bool:
     return bool(places) and all(part.pointer in places for part in recording.unread)
 
 
-def _mark(body: Json) -> Hashable:
+def _mark(body: Json) -> tuple[str, int, int]:
     data = body if isinstance(body, str | bytes) else json_text.dumps(body)
-    return type(body), len(data), hash(data)
+    return type(body).__name__, len(data), hash(data)
 
 
 def _without_vectors(message: Message) -> Message:

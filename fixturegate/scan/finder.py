@@ -46,6 +46,7 @@ _MATCHERS = {
     "residence": "addresses.after_cues",
 }
 _AMBIGUOUS = ("pii/card", "pii/phone", "pii/national-id", "pii/ip-address")
+_HOLDS_NOTHING = (float, bool, type(None))
 MAX_LAYERS = 8
 _BATCH = 64
 _FEW = 6
@@ -105,7 +106,8 @@ class Finder:
         """Whatever a text holds, however it is encoded, in order."""
         hits = self._found.get(text)
         if hits is None:
-            hits = self._found[text] = without_overlaps(self._search(text))
+            hits = self._search(text)
+            hits = self._found[text] = hits and without_overlaps(hits)
         return hits
 
     def _search(self, text: str) -> list[Hit]:
@@ -132,7 +134,7 @@ class Finder:
 
             blobs = [*base64_blobs(text)] if "base64" in fired else []
             blobs += hex_blobs(text) if "hex" in fired else []
-            hits += [hit for blob in blobs for hit in self._in_blob(blob)]
+            hits += [hit for blob in self._suspect_blobs(blobs) for hit in self._in_blob(blob)]
         return hits
 
     def _match(self, text: str, fired: list[str]) -> list[Hit]:
@@ -162,6 +164,17 @@ class Finder:
                     start = field.start()
                     hits.append(hit._replace(start=start + hit.start, end=start + hit.end))
         return hits
+
+    def _suspect_blobs(self, blobs: list[Blob]) -> list[Blob]:
+        """A tokenizer's vocabulary has thousands, so those of plain text are cleared in batches."""
+        if len(blobs) <= _BATCH:
+            return blobs
+        from .blobs import plain_text
+
+        texts = [plain_text(blob.data) for blob in blobs]
+        self.decoded += filter(None, texts)
+        suspects = set(self.suspects(texts))
+        return [blob for n, blob in enumerate(blobs) if n in suspects or texts[n] is None]
 
     def _in_blob(self, blob: Blob) -> list[Hit]:
         found = self._in_bytes(blob.data)
@@ -247,7 +260,7 @@ class Finder:
                 hits = hits + [hit for hit in judge(kind, text) if hit.value not in found]
         else:
             return []
-        return [Leak(hit.rule, hit.value, pointer) for hit in hits]
+        return [Leak(hit.rule, hit.value, pointer) for hit in hits] if hits else []
 
     def _is_clean(self, value: Json, *, in_stream: bool = False) -> bool:
         # Around a few large values, asking at each level would only read them again.
@@ -282,7 +295,8 @@ class Finder:
         kinds = member_kinds(value, key, kind)
         leaks = []
         for name, inner in value.items():
-            here = (*pointer, name)
-            leaks += [Leak(hit.rule, hit.value, here) for hit in self.in_text(name)]
-            leaks += self.in_value(inner, here, name, kinds.get(name, ""))
+            if hits := self.in_text(name):
+                leaks += [Leak(hit.rule, hit.value, (*pointer, name)) for hit in hits]
+            if not isinstance(inner, _HOLDS_NOTHING):
+                leaks += self.in_value(inner, (*pointer, name), name, kinds.get(name, ""))
         return leaks

@@ -122,7 +122,11 @@ def _automata() -> list[tuple[tuple[str, ...], Any]]:
 
 
 def _fired(data: bytes) -> list[str]:
-    return [names[index] for names, patterns in _automata() for index in patterns.Match(data) or ()]
+    found: list[str] = []
+    for names, patterns in _automata():
+        if indexes := patterns.Match(data):
+            found += map(names.__getitem__, indexes)
+    return found
 
 
 @cache
@@ -142,7 +146,7 @@ def may_leak(json: bytes, extras: Sequence[Extra] = (), *, in_stream: bool = Fal
     Once a stream has been joined, the signs of a stream are no reason to look again.
     """
     if b"\\" in json:
-        if any(extra.may_match(json) for extra in extras):
+        if extras and any(extra.may_match(json) for extra in extras):
             return True
         while b"\\\\" in json:
             json = json.replace(b"\\\\", b"\\")
@@ -153,7 +157,7 @@ def may_leak(json: bytes, extras: Sequence[Extra] = (), *, in_stream: bool = Fal
     found = _fired(json)
     if found and not (in_stream and found == ["stream"]):
         return True
-    return any(extra.may_match(json) for extra in extras)
+    return bool(extras) and any(extra.may_match(json) for extra in extras)
 
 
 def places(trigger: str, text: str) -> Iterator[tuple[int, int]]:
