@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import posixpath
 from collections.abc import Mapping, Sequence
@@ -10,11 +11,13 @@ from types import TracebackType
 
 from .document import syntax_of
 from .errors import FixturegateError, InputError, UsageError
-from .git_process import BlobReader, run_git
-from .trees import PathPair
+from .git_blobs import BlobReader, ReadAhead
+from .git_process import run_git
+from .trees import PathPair, Tree
 
 _SYMLINK, _SUBMODULE = "120000", "160000"
 _MAX_LINKS = 8
+_FEW_BLOBS = 20
 
 
 class Repository:
@@ -24,6 +27,7 @@ class Repository:
         self._folder = folder
         self._environment = dict(environment or {})
         self._readers: dict[int, BlobReader] = {}
+        self._ahead: ReadAhead | None = None
 
     def __enter__(self) -> Repository:
         return self
@@ -33,6 +37,8 @@ class Repository:
     ) -> None:
         for reader in self._readers.values():
             reader.close()
+        if self._ahead:
+            self._ahead.close()
 
     def run(self, *arguments: str, feed: str = "") -> str:
         """Run git and return its output. Raises `FixturegateError`."""
@@ -96,8 +102,22 @@ class Repository:
         rows = zip(fields[1::2], (details.split() for details in fields[::2]), strict=False)
         return {(path, blob) for path, details in rows for blob in details[2:4]}
 
+    def read_ahead(self, before: Tree, after: Tree, pairs: Sequence[PathPair]) -> None:
+        """Have git start on the data files among many changes, while we are still importing."""
+        object_ids = [
+            tree.content_id(path)
+            for pair in pairs
+            for tree, path in zip((before, after), pair, strict=True)
+            if isinstance(tree, GitTree) and syntax_of(path) != "text" and tree.content_id(path)
+        ]
+        if len(object_ids) > _FEW_BLOBS and hasattr(os, "memfd_create") and not self._ahead:
+            with contextlib.suppress(OSError):
+                self._ahead = ReadAhead(self._folder, self._environment, object_ids)
+
     def blob(self, object_id: str) -> bytes:
         """Raises `InputError` past the size limit."""
+        if self._ahead and (data := self._ahead.read(object_id)) is not None:
+            return data
         # A forked worker cannot share its parent's pipe to `git cat-file`.
         if (process := os.getpid()) not in self._readers:
             self._readers[process] = BlobReader(self._folder, self._environment)
