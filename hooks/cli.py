@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import gc
 import os
 import sys
 from importlib import import_module
+from typing import NoReturn
 
 from fixturegate.errors import FixturegateError, UsageError
 
@@ -78,5 +80,12 @@ def main() -> int:
 
         terminal.complain(describe_crash(error))
         return 3
-    finally:
-        gc.freeze()  # Nor is there any point in collecting on the way out.
+
+
+def run_and_exit() -> NoReturn:
+    """Nor is there any point in freeing everything on the way out."""
+    exit_code = main()
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        with contextlib.suppress(OSError):
+            stream.flush()
+    os._exit(exit_code)

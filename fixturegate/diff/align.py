@@ -89,6 +89,8 @@ def _anchors(left: list[int], right: list[int]) -> list[Match]:
 
 def fill(matches: list[Match], a: range, b: range, matcher: Matcher) -> list[Match]:
     """The matches, with those that a looser matcher finds in the gaps between them."""
+    if len(matches) == min(len(a), len(b)):
+        return matches
     filled: list[Match] = []
     next_i, next_j = a.start, b.start
     for i, j in [*matches, (a.stop, b.stop)]:

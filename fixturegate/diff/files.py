@@ -38,14 +38,16 @@ def _behaviour(diff: FileDiff, changes: Sequence[Change], lines: Sequence[Line])
     return diff._replace(status="behaviour", kinds=kinds, changes=changes, lines=lines)
 
 
+def _masked_row(row: Row, conversation: int, mask: display.Mask) -> Row:
+    changes = row.changes
+    if conversation:
+        changes = [change._replace(conversation=conversation) for change in changes]
+    return Row(row.old, row.new, mask(changes))
+
+
 def _with_rows(diff: FileDiff, rows: Sequence[Sequence[Row]], mask: display.Mask) -> FileDiff:
     masked = [
-        [
-            row._replace(changes=mask([c._replace(conversation=number) for c in row.changes]))
-            if row.changes
-            else row
-            for row in conversation
-        ]
+        [_masked_row(row, number, mask) if row.changes else row for row in conversation]
         for number, conversation in enumerate(rows)
     ]
     changes = [change for conversation in masked for row in conversation for change in row.changes]
@@ -96,11 +98,14 @@ class FileComparison:
             FileDiff(path, kind, "cosmetic", "" if old_path == path else old_path)
         )
         # Changes and lines were masked as they were made. A file with none shows only names.
-        has_plain_names = all(re.fullmatch("[A-Za-z_]+", n) or n in GROUP_NAMES for n in diff.noise)
+        has_plain_names = all(n in GROUP_NAMES or re.fullmatch("[A-Za-z_]+", n) for n in diff.noise)
         shows_little = diff.status in ("noise", "cosmetic") and has_plain_names
         mask = self._masker.mask if shows_little else self._mask
-        names = {field: getattr(diff, field) for field in _NAMING_FIELDS}
-        return diff._replace(**dict(zip(names, mask(list(names.values())), strict=True)))
+        names = [getattr(diff, field) for field in _NAMING_FIELDS]
+        masked = mask(names)
+        if masked is names:
+            return diff
+        return diff._replace(**dict(zip(_NAMING_FIELDS, masked, strict=True)))
 
     def _classify(self, diff: FileDiff) -> FileDiff:
         old, new = self._old, self._new

@@ -60,7 +60,7 @@ def _chunks(stored: Json) -> list[str]:
 def _unannounced(stored: Json) -> Json:
     """Teams' own serialisers write a body as base64 or hex, and few say so."""
     start = stored[0] if type(stored) is list and stored else stored
-    if type(start) is str:
+    if type(start) is str and not start.startswith("{"):
         start = start[:20].removeprefix('["')
         with suppress(ValueError, TypeError, AttributeError):
             if start.startswith(_IN_BASE64):

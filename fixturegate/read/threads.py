@@ -35,8 +35,7 @@ class _Thread:
         """What this step's request changed."""
         before = self.points[-1].step if self.points else step
         request: Request = {}
-        old, new = _settings(before), _settings(step)
-        if before is not step and dumps(old) != dumps(new):
+        if before is not step and dumps(old := _settings(before)) != dumps(new := _settings(step)):
             for key in ("model", "tools", "params"):
                 if identity(old[key]) != identity(new[key]):
                     request[key] = new[key]

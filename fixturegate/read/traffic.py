@@ -62,7 +62,8 @@ class _Reader:
             cause = "the stream has an event that is not a JSON object"
             self.left.append(Skipped(cause, broken, exchange.pointer))
         self._issue(*step.reply.issued if step.reply else ())
-        return step._replace(prompt=_with_model(step.prompt, exchange.url))
+        in_url = endpoints.model_in(exchange.url)
+        return step._replace(prompt=_with_model(step.prompt, in_url)) if in_url else step
 
     def _best_step(self, exchange: Exchange) -> Step:
         """By the first provider that reads both sides; failing that, the reply alone."""
@@ -168,11 +169,10 @@ def _broken_events(body: Json) -> list[Json]:
     return [event for event in events if type(event) is not dict]
 
 
-def _with_model(prompt: Prompt, url: str) -> Prompt:
-    in_url = endpoints.model_in(url)
-    if prompt.model and in_url and in_url != prompt.model:
+def _with_model(prompt: Prompt, in_url: str) -> Prompt:
+    if prompt.model and in_url != prompt.model:
         return prompt._replace(params=prompt.params | {"model_in_url": in_url})
-    return prompt._replace(model=prompt.model or in_url)
+    return prompt._replace(model=in_url)
 
 
 def _content(message: Message) -> Json:

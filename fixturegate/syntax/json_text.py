@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable
+from functools import reduce
 from typing import Any
 
 import orjson
@@ -14,7 +15,11 @@ from ..limits import MAX_DEPTH, MAX_JSON_VALUES, too_deep, too_many
 from ..model import Json
 
 _NEGATIVE_ZERO = re.compile(r"-0(?![.\deE])")
+_QUICKER_TO_COUNT = 1500
 _ORJSON_MAX_DEPTH = 254
+_CORE = object()
+_NEST: Json = reduce(lambda inner, _: [inner], range(_ORJSON_MAX_DEPTH - MAX_DEPTH), _CORE)
+"""Around a value, it makes orjson's limit ours, which stands in for a slow walk in Python."""
 _CAUSES = (
     (r"(?:<{7}|={7}|>{7})", "a merge conflict marker", "Resolve the conflict."),
     (r"(?://|/\*|#)", "a comment, which JSON does not allow", "Remove the comment."),
@@ -70,7 +75,7 @@ def loads(text: str) -> Json:
         raise InputError(
             "input/syntax", "an integer has thousands of digits", "Store it as a string."
         ) from None
-    if text.count("{") + text.count("[") > MAX_DEPTH:
+    if len(text) > _QUICKER_TO_COUNT or text.count("{") + text.count("[") > MAX_DEPTH:
         _check_depth(value)
     return value
 
@@ -91,10 +96,11 @@ def loads_lines(text: str) -> list[Json]:
 
 def dumps_within_depth(value: Json, default: Callable[[Any], object]) -> bytes:
     """Raises `TypeError` for deep nesting, and for whatever else orjson or `default` refuses."""
-    # orjson's own limit stands in for a slow walk in Python.
-    for _ in range(_ORJSON_MAX_DEPTH - MAX_DEPTH):
-        value = [value]
-    return orjson.dumps(value, default=default, option=orjson.OPT_PASSTHROUGH_DATETIME)
+    return orjson.dumps(
+        _NEST,
+        default=lambda item: value if item is _CORE else default(item),
+        option=orjson.OPT_PASSTHROUGH_DATETIME,
+    )
 
 
 def _check_depth(value: Json) -> None:

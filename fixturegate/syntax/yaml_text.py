@@ -43,21 +43,24 @@ def loads(text: str) -> Json:
         raise too_many("lines of YAML", MAX_YAML_NODES)
     if len(text) > 10 * _LONGEST_NUMBER and re.search(r":\d\d?(?::\d\d?){999}", text):
         raise _too_long_a_number()  # YAML reads `1:30` in base 60, which takes quadratic time.
+    has_anchors = "&" in text and _ANCHOR.search(text) is not None
     # Deep flow style and nested merges are costly to parse, and only events can stop part way.
-    has_merges = "<<" in text and _ANCHOR.search(text)
-    if has_merges or text.count("[") + text.count("{") > _HARMLESS_BRACKETS:
+    has_merges = has_anchors and "<<" in text
+    is_long = len(text) > _HARMLESS_BRACKETS
+    if has_merges or (is_long and text.count("[") + text.count("{") > _HARMLESS_BRACKETS):
         _check_shape(text)
     try:
         documents = ryaml.loads_all(_with_ruby_tags(text))
     except (ValueError, AttributeError, KeyError):
         documents = _load_carefully(text)
     document = documents[0] if len(documents) == 1 else documents
-    return document if _is_plain(document, text) else _plain(document)
+    may_repeat = has_anchors and "*" in text
+    return document if not may_repeat and _is_plain(document, text) else _plain(document)
 
 
 def _is_plain(document: Json, text: str) -> bool:
     """Most files need no copy, which orjson can tell without a walk in Python."""
-    if len(text) > MAX_YAML_NODES or ("*" in text and _ANCHOR.search(text)):
+    if len(text) > MAX_YAML_NODES:
         return False
     try:
         json = dumps_within_depth(document, _bytes_only)
