@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import os
 import posixpath
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from types import TracebackType
@@ -15,9 +16,16 @@ from .git_blobs import BlobReader, ReadAhead
 from .git_process import run_git
 from .trees import PathPair, Tree
 
-_SYMLINK, _SUBMODULE = "120000", "160000"
+Entries = dict[str, tuple[str, str]]
+"""The mode and blob of each path."""
+
+_SYMLINK = "120000"
 _MAX_LINKS = 8
 _FEW_BLOBS = 20
+
+
+def _is_file(mode: str) -> bool:
+    return mode.startswith("100") or mode == _SYMLINK
 
 
 class Repository:
@@ -28,6 +36,8 @@ class Repository:
         self._environment = dict(environment or {})
         self._readers: dict[int, BlobReader] = {}
         self._ahead: ReadAhead | None = None
+        self._changed: defaultdict[str, Entries] = defaultdict(dict)
+        """By revision, what `git diff` has told, which saves listing a large repository."""
 
     def __enter__(self) -> Repository:
         return self
@@ -67,22 +77,27 @@ class Repository:
             raise FixturegateError(message) from None
 
     def tree(self, commit: str) -> GitTree:
-        return GitTree(self, commit)
+        return GitTree(self, commit, self._changed[commit])
 
     def index(self) -> GitTree:
-        return GitTree(self, "")
+        return GitTree(self, "", self._changed[""])
 
     def changed_paths(self, *selection: str) -> list[PathPair]:
         """What `git diff` lists for a selection such as (base, head) or ("--cached", base)."""
-        options = ("--name-status", "-z", "--find-renames", "--no-relative", "--no-ext-diff")
+        options = ("--raw", "--no-abbrev", "-z", "--find-renames", "--no-relative", "--no-ext-diff")
         fields = iter(self.run("diff", *options, *selection, "--").split("\0")[:-1])
+        revisions = (selection[1], "") if selection[:1] == ("--cached",) else selection
         pairs = []
-        for status in fields:
-            path = next(fields)
-            if status[0] == "R":
-                pairs.append(PathPair(path, next(fields)))
-            else:
-                pairs.append(PathPair("" if status == "A" else path, "" if status == "D" else path))
+        for details in fields:
+            # A merge conflict has a third mode and id, and no revision to remember them for.
+            old_mode, new_mode, *_, old_id, new_id, status = details[1:].split()
+            old = next(fields)
+            new = next(fields) if status[0] == "R" else old
+            pairs.append(PathPair("" if status == "A" else old, "" if status == "D" else new))
+            entries = (old, old_mode, old_id), (new, new_mode, new_id)
+            for revision, (path, mode, object_id) in zip(revisions, entries, strict=False):
+                if _is_file(mode) and object_id.strip("0"):
+                    self._changed[revision][path] = mode, object_id
         return list(dict.fromkeys(pairs))
 
     def committed_versions(self, paths: Sequence[str]) -> set[tuple[str, str]]:
@@ -127,42 +142,52 @@ class Repository:
 class GitTree:
     """The files of a commit or of the index."""
 
-    def __init__(self, repository: Repository, revision: str):
+    def __init__(self, repository: Repository, revision: str, known: Entries):
         self._repository = repository
         self.revision = revision
+        self._known = known
 
-    @cached_property
-    def _entries(self) -> dict[str, tuple[str, str]]:
-        if not self.revision:
-            listing, id_column = self._repository.run("ls-files", "--stage", "-z"), 1
+    def _list(self, *, deep: bool) -> Entries:
+        if self.revision:
+            command, id_column = ["ls-tree", "-z", "--full-tree", *["-r"] * deep, self.revision], 2
         else:
-            listing = self._repository.run("ls-tree", "-r", "-z", "--full-tree", self.revision)
-            id_column = 2
+            command, id_column = ["ls-files", "--stage", "-z", *[":(glob)*"] * (not deep)], 1
         entries = {}
-        for row in listing.split("\0")[:-1]:
+        for row in self._repository.run(*command).split("\0")[:-1]:
             details, _, path = row.partition("\t")
             columns = details.split()
-            if columns[0] != _SUBMODULE:
+            if _is_file(columns[0]):
                 entries[path] = columns[0], columns[id_column]
         return entries
 
+    @cached_property
+    def _everything(self) -> Entries:
+        return self._list(deep=True)
+
+    @cached_property
+    def _top(self) -> Entries:
+        return self._list(deep=False)
+
+    def _entry(self, path: str) -> tuple[str, str] | None:
+        return self._known.get(path) or (self._everything if "/" in path else self._top).get(path)
+
     def paths(self) -> Sequence[str]:
-        return list(self._entries)
+        return list(self._everything)
 
     def content_id(self, path: str) -> str:
-        return self._entries[path][1] if path in self._entries else ""
+        return entry[1] if (entry := self._entry(path)) else ""
 
     def read(self, path: str) -> bytes | None:
         """A link is followed only to another data file, whose own changes are reviewed."""
-        if path not in self._entries:
+        if not (entry := self._entry(path)):
             return None
         for _ in range(_MAX_LINKS):
-            mode, object_id = self._entries[path]
+            mode, object_id = entry
             data = self._repository.blob(object_id)
             if mode != _SYMLINK:
                 return data
             path = posixpath.normpath(posixpath.join(posixpath.dirname(path), os.fsdecode(data)))
-            if path not in self._entries or syntax_of(path) == "text":
+            if syntax_of(path) == "text" or not (entry := self._entry(path)):
                 break
         raise InputError(
             "input/symlink",

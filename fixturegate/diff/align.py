@@ -13,7 +13,7 @@ Run = tuple[int, int, int]
 Matcher = Callable[[range, range], list[Match]]
 """Finds matches, rising on both sides, among the indexes of one gap."""
 
-_EXACT_CELLS = 2_000**2
+_EXACT_CELLS = 8_000**2
 _WEIGHED_CELLS = 30**2
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
+from ..model import Json
 from ..parallel import Progress, spread
 from ..project import Project
 from ..scan import Masker
@@ -27,6 +28,7 @@ class _Draft(NamedTuple):
     """None if neither side is ours."""
     leaks: Sequence[Leak]
     masks: Mapping[str, tuple[str, int]]
+    shown: Sequence[Json]
 
 
 class _Batch(NamedTuple):
@@ -42,10 +44,10 @@ class _Batch(NamedTuple):
     def compare(self, job: PathPair | Sides, masker: Masker) -> _Draft:
         before, after = self.sides(job)
         if not any(side.is_ours for side in (before, after) if side):
-            return _Draft(None, (), {})
+            return _Draft(None, (), {}, ())
         comparison = FileComparison(before, after, masker, self.renames)
         diff = comparison.diff()
-        return _Draft(diff, comparison.leaks, masker.masks)
+        return _Draft(diff, comparison.leaks, masker.masks, comparison.shown)
 
 
 def _lone_sides(project: Project, paths: Sequence[str]) -> list[Side]:
@@ -88,7 +90,7 @@ def _with_shared_masks(
     for draft in drafts:
         masker.learn_leaks(draft.leaks)
         trial.learn_leaks(draft.leaks)
-    echoing = spread(lambda draft: trial.mask(draft.diff) != draft.diff, drafts)
+    echoing = spread(lambda draft: trial.mask(draft.shown) != draft.shown, drafts)
     return [
         draft.diff if not echoes and masker.adopt(draft.masks) else batch.compare(job, masker).diff
         for job, draft, echoes in zip(jobs, drafts, echoing, strict=True)

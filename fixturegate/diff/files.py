@@ -83,13 +83,22 @@ class FileComparison:
         self._has_learned = False
         self.leaks: list[Leak] = []
         """The secret and personal values that `diff` came upon, which another file may echo."""
+        self.shown: list[Json] = []
+        """What the diff was made from: masked, but not yet cut or compared by word."""
 
-    def _mask(self, value: Json) -> Json:
+    def _learn(self) -> None:
         if not self._has_learned:
             self._has_learned = True
             found = (leak for side in self._sides for leak in self._masker.learn(side.document))
             self.leaks = [leak for leak in found if leak.rule not in WARNINGS]
+
+    def _mask_unseen(self, value: Json) -> Json:
+        self._learn()
         return self._masker.mask(value)
+
+    def _mask(self, value: Json) -> Json:
+        self.shown.append(masked := self._mask_unseen(value))
+        return masked
 
     def diff(self) -> FileDiff:
         path, old_path = self._sides[-1].document.path, self._sides[0].document.path
@@ -99,10 +108,10 @@ class FileComparison:
         )
         # Changes and lines were masked as they were made. A file with none shows only names.
         has_plain_names = all(n in GROUP_NAMES or re.fullmatch("[A-Za-z_]+", n) for n in diff.noise)
-        shows_little = diff.status in ("noise", "cosmetic") and has_plain_names
-        mask = self._masker.mask if shows_little else self._mask
+        if diff.status not in ("noise", "cosmetic") or not has_plain_names:
+            self._learn()
         names = [getattr(diff, field) for field in _NAMING_FIELDS]
-        masked = mask(names)
+        self.shown.append(masked := self._masker.mask(names))
         if masked is names:
             return diff
         return diff._replace(**dict(zip(_NAMING_FIELDS, masked, strict=True)))
@@ -178,7 +187,7 @@ class FileComparison:
         )
 
     def _conversations(self, diff: FileDiff, old: Side, new: Side) -> FileDiff:
-        overrides = Overrides(new.project.settings, diff.path, self._mask)
+        overrides = Overrides(new.project.settings, diff.path, self._mask_unseen)
         comparison = Comparison(old.conversations, new.conversations, overrides)
         hosts = [", ".join(side.domains) for side in (old, new)]
         if all(hosts) and hosts[0] != hosts[1] and comparison.rows:

@@ -84,10 +84,17 @@ class Scan:
             if exchange.pointer in unread or not is_model_call(exchange):
                 for message in (exchange.request, _without_vectors(exchange.response)):
                     self._once(_mark(message.body), self._body, message)
-        self.value([*plain, recording.conversations])
+        own: list[Json] = [*plain]
+        for conversation in recording.conversations:
+            turns = conversation["turns"]
+            start = next((n for n, turn in enumerate(turns) if turn["from"] != "system"), 0)
+            preamble = {"tools": conversation.get("tools"), "turns": turns[:start]}
+            self._once(_mark(preamble), self.value, preamble)
+            own.append({**conversation, "tools": None, "turns": turns[start:]})
+        self.value(own)
 
     def _once(self, key: Hashable, search: Callable[..., None], *arguments: object) -> None:
-        """Cassettes repeat their headers, and downloads such as a tokenizer's vocabulary."""
+        """Cassettes repeat their headers, tools, system prompts and downloads."""
         if key in self._known:
             self._leaks += self._known[key]
             return

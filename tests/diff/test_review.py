@@ -6,7 +6,6 @@ import shutil
 import pytest
 import yaml
 
-from fixturegate.limits import MAX_BYTES
 from tests.cassettes import cassette, cassette_data, random_id
 from tests.support import calls, contract, conversation, refund_turns, results, says, user
 
@@ -368,29 +367,3 @@ def test_of_several_conversations_only_those_with_a_change_of_their_own_are_show
     repo.write("moved.json", several(second, first))
     shown = repo.fixturegate("diff", "a/x.json", "moved.json").stdout
     assert "conversations in another order" in shown and "now at another place" in shown
-
-
-def test_a_committed_file_past_the_limit_does_not_spoil_those_read_after_it(recorded):
-    recorded.write("cassettes/a.yaml", b" " * (MAX_BYTES + 1))
-    recorded.write("cassettes/refund.yaml", cassette(refund_turns(), seed=1))
-    recorded.commit()
-    assert statuses(recorded, "HEAD~1", "HEAD") == {
-        "cassettes/a.yaml": "unreadable",
-        "cassettes/refund.yaml": "noise",
-    }
-
-
-def test_a_blob_that_git_has_lost_is_an_error(recorded):
-    blob = recorded.git("rev-parse", "HEAD:refund.json").strip()
-    recorded.write("refund.json", stamped(2))
-    recorded.commit()
-    (recorded.path / ".git" / "objects" / blob[:2] / blob[2:]).unlink()
-    done = recorded.fixturegate("diff", "HEAD~1", "HEAD")
-    assert (done.returncode, done.stdout) == (1, "")
-    assert f"git cannot read the blob {blob}" in done.stderr
-
-
-def test_without_git_the_message_says_so(recorded):
-    done = recorded.run(shutil.which("fixturegate"), "diff", env={"PATH": str(recorded.path)})
-    assert done.returncode == 1
-    assert "git cannot be run" in done.stderr

@@ -1,4 +1,5 @@
 import json
+import zlib
 from typing import NamedTuple
 
 import pytest
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 from fixturegate.document import Document
 from fixturegate.findings import Finding
 from fixturegate.scan import Masker, triggers
-from fixturegate.scan.finder import Finder
+from fixturegate.scan.echoes import Echoes
+from fixturegate.scan.finder import Finder, is_clean
 from fixturegate.settings import Settings
 from fixturegate.syntax import json_text
 from tests.read.reading import cassette, chat, interaction, says, user
@@ -158,3 +160,72 @@ def test_a_password_in_a_downloaded_document_is_masked():
     download = interaction(Sent("https://files.example/a.pdf", {}, {}), document)
     recording = yaml.dump(cassette(download, chat([user("Read it.")], says("Done."))))
     assert masker_for(("a.yaml", recording)).mask(f"Try {password}") == "Try ‹password#1›"
+
+
+def test_a_value_from_another_file_is_masked_before_its_line_is_cut(repo):
+    password = fake.fill("{a24}")
+    question = f"{'Hello. ' * 11}Try {password} next."
+    for take in ("one", "two"):
+        repo.write("a.json", talk({"password": password}, answer=take)[1])
+        repo.write("b.json", talk(text=question, answer=take)[1])
+        repo.commit()
+    output = repo.fixturegate("diff", "HEAD~1", "HEAD").stdout
+    assert "Try ‹password#1›" in output
+    assert password[:6] not in output
+
+
+def test_masks_are_numbered_across_files(repo):
+    emails = [fake.email(), fake.email()]
+    for take in ("Hello", "Goodbye"):
+        for name, email in zip("abc", [emails[0], emails[1], emails[0]], strict=True):
+            repo.write(f"{name}.json", talk(answer=f"{take}, {email}")[1])
+        repo.commit()
+    files = repo.json("diff", "HEAD~1", "HEAD")["files"]
+    assert [file["changes"][0]["after"] for file in files] == [
+        f"Goodbye, ‹email#{number}›" for number in (1, 2, 1)
+    ]
+
+
+def test_what_many_files_repeat_is_known_to_each_of_their_maskers():
+    name, password, token = fake.name(), fake.fill("{a12}"), fake.fill("{a8}{d8}")
+    download = interaction(Sent("https://crm.example/7", {}, {"customer_name": name}))
+    download["request"]["headers"] = {"x-api-key": [token]}
+    system = {"role": "system", "content": f"password: {password}"}
+    first = Masker(Settings())
+    for answer in ("One.", "Two."):
+        recording = yaml.dump(cassette(download, chat([system, user("Go.")], says(answer))))
+        masker = first.afresh()
+        assert masker.mask(name) == name
+        masker.learn(Document("a.yaml", recording.encode()))
+        assert masker.mask([name, password, token]) == [
+            "‹name#1›",
+            "‹password#1›",
+            "‹credential#1›",
+        ]
+
+
+SPELLING = st.text('abnrtuİıKkßΣσ09 \n\t\x08\x1b\\"-é名', min_size=1, max_size=12)
+
+
+@given(SPELLING, SPELLING, st.sampled_from([str, str.lower, str.upper, ascii, json.dumps]))
+def test_the_prefilter_loses_no_echo(value, around, respell):
+    echoes = Echoes()
+    echoes.add("secret/password", value)
+    for text in (value, value.replace(" ", "\n"), value.replace(" ", "\\n")):
+        text = f"{around} {respell(text)} {around}"
+        with pytest.MonkeyPatch.context() as patch:
+            patch.setattr(Echoes, "_may_occur", lambda *_: True)
+            full = Finder([echoes]).in_text(text)
+        assert Finder([echoes]).in_text(text) == full
+        assert not (full and is_clean([text], [echoes]))
+
+
+@pytest.mark.parametrize(
+    "encode",
+    [str.encode, lambda text: text.encode("utf-16-le"), lambda text: zlib.compress(text.encode())],
+)
+def test_one_value_is_found_among_thousands_of_short_blobs(encode):
+    key = fake.key()
+    lines = [f"{b64(f'word number {n}')} {n}" for n in range(1000)]
+    lines[700] = f"{b64(encode(key))} 700"
+    assert [hit.value for hit in Finder().in_text("\n".join(lines))] == [key]
