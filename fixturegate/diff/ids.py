@@ -26,7 +26,7 @@ _CONTENT_KEY = re.compile(
 # Dates, durations and numbers, written without separators.
 _NOTATION = re.compile(
     r"^(?:0x|P(?:\d+[YMWD])*T\d+[HMS])|^20\d\d[01]\d[0-3]\d(?:T|$)"
-    r"|^\d\d?(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\d\d"
+    r"|^(?![\da-fA-F]{16,}$)\d\d?(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\d\d"
 )
 _ANSWER_KEYS = frozenset({"", "result", "output", "value", "data", "content", "text", "answer"})
 _LONGEST = 64

@@ -26,6 +26,9 @@ _COMMON_PASSWORDS = (
 _PUBLIC = r"PrivateKey|PublicKey|^0x\w{40}$|^(?:phc_|pk_live_|pk_test_|pk-lf-)"
 _TYPED = "TEST|FAKE|MOCK|DUMMY|test|fake|mock|dummy|your|YOUR"
 _TYPED_PASSWORD = r"(?i)(?:test|fake|dummy|mock|wrong|your)[a-z]*\d{0,6}!?"
+WEB_KEY_MEMBERS = ("d", "p", "q", "dp", "dq", "qi", "k")
+"""Those that are secret, in an object that has a `kty`."""
+_LONGEST_WEB_KEY = 16_384
 _KEY_OPENING = r"PRIVATE KEY(?: BLOCK)? ?-{4,5}|PuTTY-User-Key[^\0]{0,2000}?Private-Lines: \d+"
 # The lines of a key may be commented out, quoted, or strings in source code.
 _KEY_GAP = r"""[\s#>"',]*+"""
@@ -98,6 +101,25 @@ def private_keys(text: str) -> Iterator[Hit]:
         body = match[1].rstrip(" \t\r\n#>\"',") if match else ""
         if match and len(body) >= 40 and len(set(body)) > 16:
             yield Hit(match.start(1), match.start(1) + len(body), "secret/private-key", body)
+
+
+def is_key_material(value: str) -> bool:
+    return _pattern(r"[\w+/-]{22,}=*").fullmatch(value) is not None and is_opaque(value)
+
+
+def web_keys(text: str) -> Iterator[Hit]:
+    """The private members of a JSON Web Key that is quoted in a text."""
+    member = _pattern(rf"""["'] *(?:{"|".join(WEB_KEY_MEMBERS)})["']\s*:\s*["'] *([\w+/=-]++)""")
+    reach = 0
+    for place, _ in places("web-key", text):
+        if place >= reach:
+            earliest = max(reach, place - _LONGEST_WEB_KEY)
+            start = max(text.rfind("{", earliest, place), earliest)
+            closing = text.find("}", place, place + _LONGEST_WEB_KEY)
+            reach = place + _LONGEST_WEB_KEY if closing < 0 else closing
+            for match in member.finditer(text, start, reach):
+                if is_key_material(match[1]):
+                    yield Hit(*match.span(1), "secret/private-key", match[1])
 
 
 def web_tokens(text: str) -> Iterator[Hit]:

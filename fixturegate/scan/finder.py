@@ -30,6 +30,7 @@ _MATCHERS = {
     "issuer": "credentials.issued",
     "marked": "credentials.marked",
     "private-key": "credentials.private_keys",
+    "web-key": "credentials.web_keys",
     "jwt": "credentials.web_tokens",
     "url": "credentials.in_urls",
     "scheme": "credentials.after_schemes",

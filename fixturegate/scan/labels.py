@@ -9,7 +9,7 @@ from functools import lru_cache
 from . import vocabulary
 from .addresses import STREET, is_made_up_address
 from .contacts import is_fictional_phone
-from .credentials import holds_password, is_opaque, is_password
+from .credentials import holds_password, is_key_material, is_opaque, is_password
 from .hits import Hit
 from .names import is_name
 from .numbers import is_sample_id
@@ -179,6 +179,7 @@ _JUDGES: dict[str, Callable[[str], Verdicts]] = {
     "edge-cookie": _whole("secret/edge-cookie", is_opaque),
     "password": _whole("secret/password", _is_passphrase),
     "credential": _credential,
+    "key-material": _whole("secret/private-key", is_key_material),
     "name": _whole("pii/name", is_name),
     "person": _whole("pii/name", lambda value: is_name(value, whole=True)),
     "birth-date": _birth_date,

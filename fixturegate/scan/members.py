@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from ..model import Json, JsonObject
+from .credentials import WEB_KEY_MEMBERS
 from .labels import HEADER_KINDS, cookie_kind, kind_of, words_of
 
 _NAME_KEYS = ("name", "Name", "key", "Key", "header", "field", "label")
@@ -43,6 +44,8 @@ def member_kinds(value: JsonObject, key: str, kind: str) -> dict[str, str]:
         kinds |= {name: kind for name in value if re.fullmatch(_PARTS[kind], words_of(name))}
     if kind == "person" and "first" in value and "last" in value:
         kinds |= {"first": "name", "last": "name"}
+    if "kty" in value:
+        kinds |= dict.fromkeys(value.keys() & WEB_KEY_MEMBERS, "key-material")
     if "token" in kinds and re.search("(?i)pag|cursor|next|logprob", key):
         del kinds["token"]
     return kinds

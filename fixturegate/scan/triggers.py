@@ -55,6 +55,7 @@ TRIGGERS = {
     "issuer": rf"(?:{_prefixes(True)}|(?:\b|_)(?:{_prefixes(False)}))[\w+/=.-]{{3}}",
     "marked": "|".join(entry[2] for entry in MARKED),
     "private-key": "PRIVATE KEY|PuTTY-User-Key",
+    "web-key": r"""\bkty["']\s*:""",
     "jwt": r"eyJ[\w-]*\.",
     "url": r"://[^\s/@]*(?::[^\s/]*|\w{8})@|[?&](?:key|sig|appid)=|(?:-u|--user) \S+:",
     "scheme": r"(?i:bearer|basic) +[\w.~+/-]{8}",

@@ -6,7 +6,7 @@ from stdnum import luhn
 
 from fixturegate.scan import wording
 from fixturegate.scan.issuers import ISSUERS, MARKED
-from tests.scan.fakes import ISSUED, Fakes, b64
+from tests.scan.fakes import ISSUED, Fakes, b64, b64url
 from tests.scan.places import PLACES, cassette, findings, rules, talk
 from tests.support import ROOT
 
@@ -314,3 +314,19 @@ def test_own_patterns():
     assert rules(*talk("badge B-4471"), patterns=patterns[:1]) == ["pii/badge"]
     assert rules(*talk("door-12"), patterns=patterns) == ["secret/door"]
     assert rules(*talk("no door-12"), patterns=patterns) == []
+
+
+@pytest.mark.parametrize("place", PLACES)
+@pytest.mark.parametrize("kind", ["RSA", "EC", "oct"])
+def test_a_json_web_key_is_a_secret_only_with_its_private_members(place, kind):
+    fakes = Fakes(place)
+    public = {"RSA": ["n"], "EC": ["x", "y"], "oct": []}[kind]
+    private = {"RSA": ["d", "p", "q", "dp", "dq", "qi"], "EC": ["d"], "oct": ["k"]}[kind]
+
+    def found(members, spell):
+        key = {name: b64url(fakes.randbytes(32)) for name in members} | {"kty": kind}
+        return rules(*PLACES[place]("detail", spell({"keys": [key]})))
+
+    for spell in (json.dumps, lambda keys: f"Loaded {keys!r} from disk."):
+        assert found(public, spell) == []
+        assert found(public + private, spell) == ["secret/private-key"] * len(private)

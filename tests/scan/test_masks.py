@@ -53,6 +53,12 @@ def test_structure_alone_is_enough():
     assert name not in masker_for().mask(json.dumps({"patients": [{"name": name}]}))
 
 
+def test_a_json_web_key_shows_only_its_public_members():
+    key = {"kty": "EC", "x": fake.fill("{a43}"), "d": fake.fill("{a43}")}
+    assert masker_for().mask({"signer": key}) == {"signer": {**key, "d": "‹private-key#1›"}}
+    assert masker_for().mask({"d": key["d"]}) == {"d": key["d"]}
+
+
 def test_our_own_fields_and_number_spellings_are_kept():
     class Row(NamedTuple):
         line: int

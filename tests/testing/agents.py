@@ -32,8 +32,7 @@ class Desk:
             assert args["ticket_id"] == self.ticket
             return {"state": "closed"}
         assert args["email"] == EMAIL
-        # The letter keeps it from starting like a date, as `5dec85…` does, which is behaviour.
-        self.ticket = f"tkt_f{uuid.uuid4().hex[:15]}"
+        self.ticket = f"tkt_{uuid.uuid4().hex}"
         return {"ticket_id": self.ticket, "created_at": datetime.now(UTC).isoformat()}
 
 
