@@ -27,6 +27,7 @@ _SYNTAXES: dict[str, Syntax] = {
     "yaml": "yaml",
     "yml": "yaml",
 }
+_LONG_TEXT = 2**20
 _LFS_POINTER = b"version https://git-lfs.github.com/spec/"
 
 
@@ -64,14 +65,10 @@ class Document:
                 self.error = error
 
     def _parse(self) -> None:
-        data = self.data
-        if data.startswith(_LFS_POINTER):
+        if self.data.startswith(_LFS_POINTER):
             message = "this is a Git LFS pointer, not the content"
             raise InputError("input/lfs-pointer", message, "Run `git lfs pull`.")
-        if self.path.lower().endswith(".gz"):
-            from .syntax.compression import decompress
-
-            data = decompress(data, "gzip")
+        data = self._uncompressed()
         try:
             self.text = decode_text(data)
         except InputError:
@@ -88,6 +85,20 @@ class Document:
             from .syntax import yaml_text
 
             self.value = yaml_text.loads(self.text)
+        if self.syntax == "json" and len(self.text) > _LONG_TEXT:
+            del self.text
+
+    def _uncompressed(self) -> bytes:
+        if not self.path.lower().endswith(".gz"):
+            return self.data
+        from .syntax.compression import decompress
+
+        return decompress(self.data, "gzip")
+
+    @cached_property
+    def text(self) -> str:
+        """Long JSON is seldom looked at once it is parsed, so it is decoded again if it is."""
+        return decode_text(self._uncompressed())
 
     @cached_property
     def kind(self) -> Kind:

@@ -9,6 +9,8 @@ from typing import TextIO
 
 from fixturegate.report.safe_text import visible_lines
 
+_AT_ONCE = 2**20
+
 
 def add_colour_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--color", choices=["auto", "always", "never"], default="auto")
@@ -23,7 +25,8 @@ def wants_colour(choice: str = "auto") -> bool:
 def _write(stream: TextIO, text: str) -> None:
     # UTF-8 whatever the locale, so that no character can make a report fail.
     stream.flush()
-    stream.buffer.write(text.encode(errors="backslashreplace"))
+    for start in range(0, len(text), _AT_ONCE):
+        stream.buffer.write(text[start : start + _AT_ONCE].encode(errors="backslashreplace"))
     stream.buffer.flush()
 
 

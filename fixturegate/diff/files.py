@@ -204,10 +204,8 @@ class FileComparison:
                 status="unreadable", reason=f"parts that we do not read changed: {shown}"
             )
         notes = [*old.notes, *new.notes]
-        if any(comparison.rows):
-            diff = _with_rows(diff, comparison.rows, self._mask)
-            diff = diff._replace(stale_note=len(notes) == 2 and same(*notes))
-        elif not causes:
+        has_changes = any(comparison.rows)
+        if not has_changes and not causes:
             diff = self._same_behaviour(diff, old, new, comparison.churned)
             if diff.status != "noise" or len(notes) < 2 or same(*notes):
                 return diff
@@ -215,7 +213,12 @@ class FileComparison:
         digest = digest_of(
             diff.path, comparison.digest(), hosts, list(old_unread), list(new_unread)
         )
-        return diff._replace(digest=digest)
+        if not has_changes:
+            return diff._replace(digest=digest)
+        diff = diff._replace(digest=digest, stale_note=len(notes) == 2 and same(*notes))
+        rows = comparison.rows
+        del comparison  # Its copies of both sides make room for the lines.
+        return _with_rows(diff, rows, self._mask)
 
     def _same_behaviour(self, diff: FileDiff, old: Side, new: Side, churned: set[str]) -> FileDiff:
         before, after = old.document, new.document
