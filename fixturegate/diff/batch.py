@@ -90,7 +90,7 @@ def _with_shared_masks(
     for draft in drafts:
         masker.learn_leaks(draft.leaks)
         trial.learn_leaks(draft.leaks)
-    echoing = spread(lambda draft: trial.mask(draft.shown) != draft.shown, drafts)
+    echoing = spread(lambda draft: trial.would_mask_more(draft.shown), drafts)
     return [
         draft.diff if not echoes and masker.adopt(draft.masks) else batch.compare(job, masker).diff
         for job, draft, echoes in zip(jobs, drafts, echoing, strict=True)

@@ -8,7 +8,8 @@ from .align import common_runs
 
 Span = tuple[int, int]
 
-_TOKEN = re.compile(r"‹[^‹›\s]*›|[^\W\u2e80-\ud7ff]+|\s+|.", re.DOTALL)
+_TOKEN = r"(?s)‹[^‹›\s]*›|[^\W\u2e80-\ud7ff]+|\s+|."
+_ASCII_TOKEN = r"(?as)\w+|\s+|."
 _CONTEXT = 45
 _BRIDGE = 4
 _LONGEST_WORD = 200
@@ -28,7 +29,7 @@ def _shared_ends(before: str, after: str) -> tuple[str, str]:
 
 def _tokens(text: str) -> list[str]:
     """Words. One as long as a line, such as base64, is compared by character."""
-    tokens = _TOKEN.findall(text)
+    tokens = re.findall(_ASCII_TOKEN if text.isascii() else _TOKEN, text)
     if max(map(len, tokens), default=0) <= _LONGEST_WORD:
         return tokens
     return [part for token in tokens for part in (token if len(token) > _LONGEST_WORD else [token])]

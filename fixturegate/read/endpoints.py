@@ -146,6 +146,9 @@ def model_in(url: str) -> str:
     found = re.search(_MODEL_IN_URL, address(url))
     if found is None:
         return ""
+    name = found[1] or found[2] or found[3]
+    if "%" not in name:
+        return name
     from urllib.parse import unquote
 
-    return unquote(found[1] or found[2] or found[3])
+    return unquote(name)

@@ -76,7 +76,8 @@ def _tally(files: Sequence[FileDiff]) -> str:
 def _runs(lines: Sequence[Line]) -> Iterator[tuple[bool, Cause]]:
     """Each change on the team's side, and each stretch between them."""
     for cause, run in groupby(lines, key=lambda line: line.cause):
-        yield bool(cause), tuple(line._replace(cause=0) if cause else line for line in run)
+        own = tuple(run)
+        yield bool(cause), tuple([line._replace(cause=0) for line in own]) if cause else own
 
 
 def _conversations(lines: Sequence[Line]) -> list[list[Line]]:
@@ -184,15 +185,15 @@ class _Layout:
 
     def _each_file(self, files: Sequence[FileDiff]) -> Iterator[Block]:
         """Files that read the same are shown once."""
-        alike: dict[object, list[FileDiff]] = {}
+        alike: dict[tuple[tuple[Line, ...], tuple[str, ...]], list[FileDiff]] = {}
         for diff in files:
-            alike.setdefault((*self._own_lines(diff), *self._remarks(diff)), []).append(diff)
+            key = tuple(self._own_lines(diff)), tuple(self._remarks(diff))
+            alike.setdefault(key, []).append(diff)
         groups = list(alike.values())
-        shown = groups[: self._budget.files]
-        for group in shown:
-            first = group[0]
-            yield Paragraph([self._names(group), *self._remarks(first)])
-            yield from self._diff(self._own_lines(first))
+        shown = list(alike.items())[: self._budget.files]
+        for (lines, remarks), group in shown:
+            yield Paragraph([self._names(group), *remarks])
+            yield from self._diff(lines)
         if hidden := sum(map(len, groups[len(shown) :])):
             yield Paragraph([f"… and {counted(hidden, 'file')} not shown here."])
 

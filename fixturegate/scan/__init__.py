@@ -69,6 +69,10 @@ class Masker:
         masked: T = self._rewriter.rewritten(data)
         return masked
 
+    def would_mask_more(self, masked: Json) -> bool:
+        """Whether what another masker has been through echoes a value that this one knows."""
+        return self._rewriter.may_echo(masked) and self.mask(masked) != masked
+
     def adopt(self, masks: Mapping[str, tuple[str, int]]) -> bool:
         """Give masks to the values that another masker has. True if each gets the same one."""
         return masks == {value: self._numbered(name, value) for value, (name, _) in masks.items()}

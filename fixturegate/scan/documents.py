@@ -6,15 +6,15 @@ import contextlib
 import re
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import filterfalse
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from ..document import Document
 from ..errors import InputError
-from ..model import Json, Pointer
+from ..model import Conversation, Json, JsonObject, Pointer
 from ..syntax import json_text
 from .finder import Extra, Finder, may_shadow
 from .hits import UNDECODABLE, Leak, is_secret
-from .labels import kind_of
+from .labels import kind_of, without_edge_cookies
 
 if TYPE_CHECKING:
     from ..read.exchange import Message
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 Known = dict[Hashable, list[Leak]]
 """What earlier scans found in parts that other files may have too."""
+
+_WORTH_REMEMBERING = 600
 
 # A contract must say who answers for it.
 _ACCOUNTABLE = (("owner",), ("provenance", "reviewed_by"), ("provenance", "owner"))
@@ -77,21 +79,26 @@ class Scan:
             plain[exchange.url] = None
             for message in (exchange.request, exchange.response):
                 for name in filter(kind_of, message.headers):
-                    for value in message.headers[name]:
+                    for value in map(without_edge_cookies, message.headers[name]):
                         self._once((name, value), self._header, name, value)
             for name in filterfalse(kind_of, sent := exchange.request.headers):
                 plain.update(dict.fromkeys(sent[name]))
             if exchange.pointer in unread or not is_model_call(exchange):
                 for message in (exchange.request, _without_vectors(exchange.response)):
                     self._once(_mark(message.body), self._body, message)
-        own: list[Json] = [*plain]
-        for conversation in recording.conversations:
-            turns = conversation["turns"]
-            start = next((n for n, turn in enumerate(turns) if turn["from"] != "system"), 0)
-            preamble = {"tools": conversation.get("tools"), "turns": turns[:start]}
-            self._once(_mark(preamble), self.value, preamble)
-            own.append({**conversation, "tools": None, "turns": turns[start:]})
-        self.value(own)
+        self.value([*plain, *map(self._without_opening, recording.conversations)])
+
+    def _without_opening(self, conversation: Conversation) -> JsonObject:
+        """Search the long parts before the first reply, which other recordings have too."""
+        turns = conversation["turns"]
+        start = next((n for n, turn in enumerate(turns) if turn["from"] == "assistant"), 0)
+        left: list[Json] = []
+        for part in ({"tools": conversation.get("tools")}, *turns[:start]):
+            if (mark := _mark(part)).size > _WORTH_REMEMBERING:
+                self._once(mark, self.value, part)
+            else:
+                left.append(part)
+        return {**conversation, "tools": None, "turns": [*left, *turns[start:]]}
 
     def _once(self, key: Hashable, search: Callable[..., None], *arguments: object) -> None:
         """Cassettes repeat their headers, tools, system prompts and downloads."""
@@ -177,9 +184,15 @@ def _is_all_traffic(recording: Recording) -> bool:
     return bool(places) and all(part.pointer in places for part in recording.unread)
 
 
-def _mark(body: Json) -> tuple[str, int, int]:
-    data = body if isinstance(body, str | bytes) else json_text.dumps(body)
-    return type(body).__name__, len(data), hash(data)
+class _Mark(NamedTuple):
+    kind: type
+    size: int
+    digest: int
+
+
+def _mark(value: Json) -> _Mark:
+    data = value if isinstance(value, str | bytes) else json_text.dumps(value)
+    return _Mark(type(value), len(data), hash(data))
 
 
 def _without_vectors(message: Message) -> Message:

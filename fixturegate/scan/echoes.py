@@ -19,7 +19,8 @@ from .surroundings import inside_blob
 _WORD = r"\d{2,8}(?=T\d\d)|[^\W_\u0e00-\U0010ffff]+|[^\W_]"
 _NUMBERS = ("pii/phone", "pii/card", "pii/iban", "pii/national-id")
 _NUMBER_GAP = re.compile(r"[ ().-]{0,2}")
-_NOT_IN_OUTLINE = bytes(byte for byte in range(256) if not bytes([byte]).isalnum()) + b"bfnrt"
+_LOWER = bytes(range(256)).lower()
+_NOT_IN_OUTLINE = bytes(byte for byte in range(256) if not bytes([byte]).isalnum()) + b"bfnrtBFNRT"
 _FEW = 200
 _HEAD = 8
 _MAX_GAP = 24
@@ -61,9 +62,11 @@ def _letters(text: str) -> str:
     return "".join(map(str.lower, re.findall(_WORD, text)))
 
 
-def _outline(text: str) -> bytes:
+def _outline(text: bytes) -> bytes:
     """Its ASCII letters and digits, less those of escapes like `\\n`, so that JSON has the same."""
-    return text.lower().encode(errors="replace").translate(None, _NOT_IN_OUTLINE)
+    if not text.isascii():  # Two other capitals have ASCII as their lower case.
+        text = text.replace("\u0130".encode(), b"i").replace("\u212a".encode(), b"k")
+    return text.translate(_LOWER, _NOT_IN_OUTLINE)
 
 
 class Echoes:
@@ -87,14 +90,14 @@ class Echoes:
         self._values.add(value)
         for known in _forms(rule, value):
             letters = _letters(known.text)
-            self._outlines.add(_outline(letters))
+            self._outlines.add(_outline(letters.encode()))
             (self._by_letters.setdefault(letters, []) if letters else self._wordless).append(known)
             for size in range(1, min(len(letters), _HEAD) + 1):
                 head = letters[:size]
                 self._longest[head] = max(self._longest.get(head, 0), len(letters))
 
     def may_match(self, json: bytes) -> bool:
-        return bool(self._values) and (b"\\u" in json or self._may_occur(json.decode()))
+        return bool(self._values) and (b"\\u" in json or self._may_occur(json))
 
     def hits(self, text: str) -> Iterator[Hit]:
         if not self._values:
@@ -102,14 +105,16 @@ class Echoes:
         for known in self._wordless:
             for match in re.finditer(re.escape(known.text), text):
                 yield Hit(*match.span(), known.rule, known.text)
-        for word in re.finditer(_WORD, text) if self._may_occur(text) else ():
+        if not self._may_occur(text.encode(errors="replace")):
+            return
+        for word in re.finditer(_WORD, text):
             letters = word[0].lower()
             if letters[:_HEAD] in self._longest:
                 yield from self._starting_at(text, word.start())
             if _LONG < len(letters) <= 256:
                 yield from self._within(text, word)
 
-    def _may_occur(self, text: str) -> bool:
+    def _may_occur(self, text: bytes) -> bool:
         """While few values are known, searching for each is far quicker than going word by word."""
         return len(self._outlines) > _FEW or any(map(_outline(text).__contains__, self._outlines))
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import contextlib
 import math
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol
@@ -46,6 +46,10 @@ _MATCHERS = {
     "postcode": "addresses.before_postcodes",
     "residence": "addresses.after_cues",
 }
+_JOINED = frozenset({"stream"})
+"""Once a stream has been joined, the signs of a stream are no reason to look again."""
+MATCHED = _JOINED.union(_MATCHERS)
+"""Every trigger but those of encodings."""
 _AMBIGUOUS = ("pii/card", "pii/phone", "pii/national-id", "pii/ip-address")
 _HOLDS_NOTHING = (float, bool, type(None))
 MAX_LAYERS = 8
@@ -76,7 +80,7 @@ def may_shadow(json: str, value: Json) -> bool:
 
 
 def is_clean(
-    value: Json, extras: Sequence[Extra], in_stream: bool = False, limit: float = math.inf
+    value: Json, extras: Sequence[Extra], ignored: Set[str] = frozenset(), limit: float = math.inf
 ) -> bool:
     """True only if there is nothing to find. Past `limit` bytes it does not look."""
     try:
@@ -84,9 +88,7 @@ def is_clean(
     except TypeError:  # Data to be masked may hold more than JSON.
         return False
     has_bytes = b'{"hex":' in json
-    return not (
-        len(json) > limit or has_bytes or triggers.may_leak(json, extras, in_stream=in_stream)
-    )
+    return not (len(json) > limit or has_bytes or triggers.may_leak(json, extras, ignored))
 
 
 def _without_spans(leaks: Iterable[Leak]) -> list[Hit]:
@@ -225,8 +227,8 @@ class Finder:
         """What the chunks hold, alone and joined. A chunk's part of a value is not a value."""
         texts, whole = self._joined(events, pointer)
         parts = [Leak(hit.rule, hit.value, pointer) for hit in more]
-        for index in self.suspects(events, in_stream=True):
-            if not self._is_clean(events[index], in_stream=True):
+        for index in self.suspects(events, _JOINED):
+            if not self._is_clean(events[index], _JOINED):
                 parts += self.in_value(events[index], (*pointer, index))
         joined, found = "\0".join(texts), "\0".join(leak.value for leak in whole)
         return whole + [
@@ -263,17 +265,17 @@ class Finder:
             return []
         return [Leak(hit.rule, hit.value, pointer) for hit in hits] if hits else []
 
-    def _is_clean(self, value: Json, *, in_stream: bool = False) -> bool:
+    def _is_clean(self, value: Json, ignored: Set[str] = frozenset()) -> bool:
         # Around a few large values, asking at each level would only read them again.
         has_few = isinstance(value, dict | list) and len(value) <= _FEW
-        return is_clean(value, self._extras, in_stream, _SMALL if has_few else math.inf)
+        return is_clean(value, self._extras, ignored, _SMALL if has_few else math.inf)
 
-    def suspects(self, items: list[Json], *, in_stream: bool = False) -> list[int]:
+    def suspects(self, items: list[Json], ignored: Set[str] = frozenset()) -> list[int]:
         """The indexes of the items in those batches where a trigger fires."""
         return [
             index
             for start in range(0, len(items), _BATCH)
-            if not self._is_clean(batch := items[start : start + _BATCH], in_stream=in_stream)
+            if not self._is_clean(batch := items[start : start + _BATCH], ignored)
             for index in range(start, start + len(batch))
         ]
 

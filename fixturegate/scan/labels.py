@@ -35,6 +35,10 @@ _SESSION_COOKIE = (
     "|^__(?:host|secure)-"
 )
 _EDGE_COOKIES = ("__cf_bm", "_cfuvid", "__cflb", "cf_clearance", "__cfruid")
+_EDGE_COOKIE_OR_EXPIRY = (
+    rf"(?<![^\s;,])(?:(?:{'|'.join(_EDGE_COOKIES)})=[\w.-]*+"
+    r"|[Ee]xpires=\w{3}, \d\d[ -]\w{3}[ -]\d{2,4} \d\d:\d\d:\d\d GMT)(?![^\s;,])"
+)
 # Years before 1910 are history, or pseudonyms; the first day of 1970 is a missing date.
 _NO_BIRTH = r"(?<!\d)(?:(?:1[0-8]\d|190|000)\d(?!(?:19|20)\d\d)|1970.01.01)"
 _MONTH = r"[A-Za-zÀ-ÿ]{3,10}\.?"
@@ -117,6 +121,11 @@ def _cookies(value: str) -> Verdicts:
     for match in re.finditer(r'(?<![^\s;,])([\w.-]++)="?([^\s;,"]++)', value):
         for hit in judge(cookie_kind(match[1]), match[2]):
             yield hit.rule, *match.span(2)
+
+
+def without_edge_cookies(header: str) -> str:
+    """Less those, which are never errors, and expiry dates: the rest is the same in most files."""
+    return re.sub(_EDGE_COOKIE_OR_EXPIRY, "", header)
 
 
 def cookie_kind(name: str) -> str:

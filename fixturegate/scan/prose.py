@@ -94,7 +94,8 @@ def _bare_value(text: str, kind: str, start: int, is_loose: bool, link: str) -> 
     if kind in ("name", "person"):
         return "" if link.strip(" *") == "=" != link else name_at(text, start)
     if kind in ("address", "street"):
-        if address := re.compile(_EAST_ASIAN_ADDRESS).match(text, start):
+        is_wide = text[start : start + 1] >= "\u3003"
+        if is_wide and (address := re.compile(_EAST_ASIAN_ADDRESS).match(text, start)):
             return address[0]
         line = None if is_loose else re.compile(_REST_OF_LINE).match(text, start)
         return address_at(text, start) or (

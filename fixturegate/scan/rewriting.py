@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from ..model import Json
 from . import triggers
 from .echoes import Echoes
-from .finder import Extra, Finder, is_clean
+from .finder import MATCHED, Extra, Finder, is_clean
 from .hits import UNDECODABLE, Hit, Leak
 from .placeholders import MASK
 
@@ -53,6 +53,10 @@ class Rewriter:
     def has_nothing_to_replace(self, data: Json) -> bool:
         """Quick, and sure only when it says so."""
         return is_clean(data, [*self._patterns, self._echoes] if self._echoes else self._patterns)
+
+    def may_echo(self, data: Json) -> bool:
+        """False only if it holds no learned value, in any encoding."""
+        return not is_clean(data, [self._echoes], MATCHED)
 
     def rewritten(self, data: Json) -> Json:
         return self._value(data, "", Finder([*self._patterns, self._echoes]))

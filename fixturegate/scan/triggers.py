@@ -7,7 +7,7 @@ Counted repeats are kept short, since each multiplies the states of the automato
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
@@ -141,10 +141,10 @@ def fired(text: str) -> list[str]:
     return _fired(text.encode(errors="replace"))
 
 
-def may_leak(json: bytes, extras: Sequence[Extra] = (), *, in_stream: bool = False) -> bool:
+def may_leak(json: bytes, extras: Sequence[Extra] = (), ignored: Set[str] = frozenset()) -> bool:
     """False only if nothing would be found in the value that this JSON spells.
 
-    Once a stream has been joined, the signs of a stream are no reason to look again.
+    `ignored` are the triggers whose work has been done already.
     """
     if b"\\" in json:
         if extras and any(extra.may_match(json) for extra in extras):
@@ -155,8 +155,7 @@ def may_leak(json: bytes, extras: Sequence[Extra] = (), *, in_stream: bool = Fal
         if b"\\" in json:
             json = re.sub(_ESCAPED_WIDE, b"?", json)
             json = json.replace(b"\\t", b"\t").replace(b"\\r", b"\r").replace(b"\\'", b"'")
-    found = _fired(json)
-    if found and not (in_stream and found == ["stream"]):
+    if (found := _fired(json)) and not ignored >= set(found):
         return True
     return bool(extras) and any(extra.may_match(json) for extra in extras)
 
