@@ -40,7 +40,8 @@ def share(
             results.update((number, task(number)) for number in batches[index])
         for pipe in children.values():
             try:
-                results |= pickle.load(pipe)
+                for pickled in pickle.load(pipe):
+                    results |= pickle.loads(pickled)
             except (EOFError, pickle.UnpicklingError):
                 raise FixturegateError("a worker process died; memory may have run out") from None
     finally:
@@ -59,6 +60,14 @@ def _taken(queue: int) -> Iterator[int]:
         yield index[0]
 
 
+def _attempt(task: Callable[[int], R], batch: Sequence[int]) -> dict[int, R]:
+    results = {}
+    for number in batch:
+        with suppress(Exception):
+            results[number] = task(number)
+    return results
+
+
 def _fork(
     task: Callable[[int], R],
     batches: Sequence[Sequence[int]],
@@ -75,11 +84,9 @@ def _fork(
             # With the parent as the only reader, writing fails once it has stopped listening.
             for end in (reading, *(pipe.fileno() for pipe in children.values())):
                 os.close(end)
-            results = {}
-            for number in (number for index in _taken(queue) for number in batches[index]):
-                with suppress(Exception):
-                    results[number] = task(number)
-            pickle.dump(results, to_parent, pickle.HIGHEST_PROTOCOL)
+            # Batch by batch, so that the parent does not wait for all of it at the end.
+            done = [pickle.dumps(_attempt(task, batches[index])) for index in _taken(queue)]
+            pickle.dump(done, to_parent)
             to_parent.flush()
         finally:
             os._exit(0)

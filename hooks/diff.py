@@ -51,11 +51,16 @@ def _review_folders(working: WorkingTree, names: list[str]) -> Review:
     return review_changes(before, after, pairs, load_settings(working), _progress)
 
 
+def _is_range(repository: Repository, name: str) -> bool:
+    """One revision has two dots only in a search of the messages, such as `:/and so on..`."""
+    return ".." in name and not ({":", "{"} & set(name) and repository.find_commit(name))
+
+
 def _selection(
     repository: Repository, working: WorkingTree, sides: list[str], *, staged: bool
 ) -> tuple[Tree, Tree, list[PathPair]]:
     revisions = sides
-    if len(sides) == 1 and ".." in sides[0] and not repository.find_commit(sides[0]):
+    if len(sides) == 1 and _is_range(repository, sides[0]):
         revisions = [name or "HEAD" for name in sides[0].replace("...", "..", 1).split("..", 1)]
     commits = [repository.commit(name) for name in revisions] or [repository.head_or_empty_tree()]
     if len(commits) == 2:
