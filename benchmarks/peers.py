@@ -78,7 +78,10 @@ def _real_rerecording(folder, pairs):
 
 
 def many_cassettes(folder, options):
-    makers = {"generated": lambda place: workloads.rerecorded(place, 500)}
+    makers = {
+        "generated": lambda place: workloads.rerecorded(place, 500, all_headers=True),
+        "headerless": lambda place: workloads.rerecorded(place, 500),
+    }
     if options.rerecordings:
         makers["real"] = lambda place: _real_rerecording(place, options.rerecordings)
     for name, make in makers.items():
@@ -89,5 +92,5 @@ def many_cassettes(folder, options):
                 ["git", "worktree", "add", "-q", place, revision], cwd=repo.path, check=True
             )
         ours = ["fixturegate", "diff", "HEAD~1...HEAD"]
-        costs = race(ours, [["python", "-c", _LOAD_BOTH_SIDES]], repo.path)
+        costs = race(ours, [["python", "-c", _LOAD_BOTH_SIDES]], repo.path, runs=15)
         yield _row(f"diff, 500 {name} cassettes: PyYAML's load", costs, 1)

@@ -31,23 +31,25 @@ def spread(
     """The results in order. `work` may run in a forked process, so only its result comes back."""
     results: list[R] = []
     steps = iter(progress(items))
-    workers, start = _workers(), 0.0
+    start = 0.0
     for done, item in enumerate(steps):
-        if done == 1:
-            start = perf_counter()  # The first item also paid for imports.
-        elif done > _SAMPLE_ITEMS and (spent := perf_counter() - start) > SAMPLE_SECONDS:
-            ahead = spent / (done - 1) * (len(items) - done)
-            if ahead > WORTHWHILE_SECONDS and workers > 1:
-                from .workers import share
-
-                batches = _batches({n: size(items[n]) + _UPKEEP for n in range(done, len(items))})
-                rest = share(
-                    lambda n: work(items[n]), batches, workers, lambda n: list(islice(steps, n))
-                )
-                list(steps)
-                return results + [rest[number] for number in range(done, len(items))]
         results.append(work(item))
-    return results
+        if done == 0:
+            start = perf_counter()  # The first item also paid for imports.
+        spent = perf_counter() - start
+        is_sampled = done >= _SAMPLE_ITEMS and spent > SAMPLE_SECONDS
+        if is_sampled and spent / done * (len(items) - len(results)) > WORTHWHILE_SECONDS:
+            break
+    left = range(len(results), len(items))
+    # Asked only now, since the work so far may have started a thread.
+    if not left or (workers := _workers()) == 1:
+        return results + [work(item) for item in steps]
+    from .workers import share
+
+    batches = _batches({number: size(items[number]) + _UPKEEP for number in left})
+    rest = share(lambda n: work(items[n]), batches, workers, lambda n: list(islice(steps, n)))
+    list(steps)
+    return results + [rest[number] for number in left]
 
 
 def _workers() -> int:

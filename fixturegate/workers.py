@@ -10,6 +10,7 @@ import pickle
 import signal
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
+from itertools import takewhile
 from typing import BinaryIO, TypeVar
 
 from .errors import FixturegateError
@@ -74,7 +75,7 @@ def _fork(
     queue: int,
     children: dict[int, BinaryIO],
 ) -> None:
-    reading, writing = os.pipe()
+    parent, (reading, writing) = os.getpid(), os.pipe()
     with open(writing, "wb") as to_parent:
         if child := os.fork():
             children[child] = open(reading, "rb")  # noqa: SIM115
@@ -84,8 +85,9 @@ def _fork(
             # With the parent as the only reader, writing fails once it has stopped listening.
             for end in (reading, *(pipe.fileno() for pipe in children.values())):
                 os.close(end)
+            wanted = takewhile(lambda _: os.getppid() == parent, _taken(queue))
             # Batch by batch, so that the parent does not wait for all of it at the end.
-            done = [pickle.dumps(_attempt(task, batches[index])) for index in _taken(queue)]
+            done = [pickle.dumps(_attempt(task, batches[index])) for index in wanted]
             pickle.dump(done, to_parent)
             to_parent.flush()
         finally:

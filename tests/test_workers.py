@@ -14,7 +14,7 @@ import os, signal, time
 from fixturegate import parallel
 from fixturegate.errors import FixturegateError, describe_crash
 parallel.SAMPLE_SECONDS = parallel.WORTHWHILE_SECONDS = 0
-parallel._workers = lambda: 3
+os.sched_getaffinity = lambda _: {0, 1, 2}
 parent = os.getpid()
 
 def slowly(number):
@@ -98,3 +98,27 @@ def test_with_no_process_to_spare_the_work_is_still_done(tmp_path):
         print(parallel.spread(slowly, range(50)) == [*range(50)])
     """
     assert run(script, tmp_path) == ["True"]
+
+
+def test_work_that_has_started_a_thread_is_not_forked(tmp_path):
+    script = """
+        import threading
+        def work(number):
+            if number == 2:
+                threading.Thread(target=time.sleep, args=(60,), daemon=True).start()
+            return slowly(os.getpid())
+        print(set(parallel.spread(work, range(50))) == {parent})
+    """
+    assert run(script, tmp_path) == ["True"]
+
+
+def test_workers_stop_when_their_parent_is_killed(tmp_path):
+    script = """
+        def work(number):
+            open(str(slowly(number)), "x").close()
+            if os.getpid() == parent and number > 20:
+                os.kill(parent, signal.SIGKILL)
+        parallel.spread(work, range(2000))
+    """
+    assert run(script, tmp_path) == []  # It returns once the last worker has let go of the output.
+    assert 20 < len(os.listdir(tmp_path)) < 1000
