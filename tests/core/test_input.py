@@ -196,3 +196,21 @@ def test_a_folder_is_checked_without_what_git_ignores(repo):
 def test_any_file_is_searched_in_a_folder_named_like_fixtures(repo, folder, is_searched):
     repo.write(f"{folder}/notes.txt", f"the key is {Fakes(1).key()}\n")
     assert repo.rules(".") == ["secret/anthropic"] * is_searched
+
+
+def test_gzip_may_have_several_members_and_padding_but_no_damage():
+    first, second = gzip.compress(b"a: 1\n"), gzip.compress(b"b: 2\n")
+    assert Document("a.yaml.gz", first + second + bytes(9)).value == {"a": 1, "b": 2}
+    wrong_checksum = first[:-8] + bytes(4) + first[-4:]
+    for damaged in (first[:-1], first + second[:-1], first + b"more", wrong_checksum):
+        assert Document("a.yaml.gz", damaged).error.rule == "input/encoding"
+
+
+def test_long_json_still_has_its_text_and_positions():
+    text = json.dumps({"padding": "x" * 2**21, "last": 1}, indent=2)
+    for document in (
+        Document("a.json", text.encode()),
+        Document("a.json.gz", gzip.compress(text.encode())),
+    ):
+        assert document.text == text
+        assert document.finding("input/any", "", "", ("last",)).line == 3
