@@ -60,6 +60,12 @@ class Recording:
     def unread(self) -> list[Unread]:
         return self._content[1]
 
+    @property
+    def is_all_traffic(self) -> bool:
+        """Whether even what is unread lies in an exchange."""
+        places = {exchange.pointer for exchange in self.exchanges}
+        return bool(places) and all(part.pointer in places for part in self.unread)
+
     @cached_property
     def _content(self) -> tuple[list[Conversation], list[Unread]]:
         if self._dumps is None:

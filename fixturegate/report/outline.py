@@ -77,7 +77,7 @@ def _runs(lines: Sequence[Line]) -> Iterator[tuple[bool, Cause]]:
     """Each change on the team's side, and each stretch between them."""
     for cause, run in groupby(lines, key=lambda line: line.cause):
         own = tuple(run)
-        yield bool(cause), tuple([line._replace(cause=0) for line in own]) if cause else own
+        yield bool(cause), tuple([Line(*line[:-1], cause=0) for line in own]) if cause else own
 
 
 def _conversations(lines: Sequence[Line]) -> list[list[Line]]:

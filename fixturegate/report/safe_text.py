@@ -16,7 +16,7 @@ def visible(text: str) -> str:
     """One line, which holds no escape code and no command for a CI runner."""
     if not text.isprintable():
         text = re.sub(_HIDDEN, lambda m: _NAMED.get(m[0]) or f"\\u{ord(m[0]):04x}", text)
-    if text.lstrip().startswith("::"):
+    if "::" in text and text.lstrip().startswith("::"):
         text = text.replace("::", ":\\u003a", 1)
     return text.replace("##[", "##\\u005b")
 

@@ -4,26 +4,19 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
-from itertools import filterfalse
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from ..document import Document
 from ..errors import InputError
-from ..model import Conversation, Json, JsonObject, Pointer
+from ..model import Json, Pointer
 from ..syntax import json_text
 from .finder import Extra, Finder, may_shadow
 from .hits import UNDECODABLE, Leak, is_secret
-from .labels import kind_of, without_edge_cookies
+from .labels import kind_of
 
 if TYPE_CHECKING:
     from ..read.exchange import Message
-    from ..read.recording import Recording
-
-Known = dict[Hashable, list[Leak]]
-"""What earlier scans found in parts that other files may have too."""
-
-_WORTH_REMEMBERING = 600
 
 # A contract must say who answers for it.
 _ACCOUNTABLE = (("owner",), ("provenance", "reviewed_by"), ("provenance", "owner"))
@@ -38,10 +31,9 @@ def is_accountable(leak: Leak) -> bool:
 class Scan:
     """One document or value, searched."""
 
-    def __init__(self, patterns: Sequence[Extra], kingfisher: bool, known: Known):
+    def __init__(self, patterns: Sequence[Extra], kingfisher: bool):
         self._finder = Finder(patterns)
         self._kingfisher = kingfisher
-        self._known = {} if kingfisher else known  # It searches only what this scan has decoded.
         self._searched: list[Json] = []
         self._leaks: list[Leak] = []
 
@@ -50,15 +42,12 @@ class Scan:
         self._leaks += self._finder.in_value(value, pointer)
 
     def document(self, document: Document, *, whole_text: bool) -> None:
-        """Without `whole_text`, only what a report could show or echo is sure to be searched."""
+        """Without `whole_text`, comments and shadowed values are not searched."""
         if document.error or document.syntax == "text":
             self.value(document.data)
             return
         rest = document.value
         if recording := document.recording:
-            if not whole_text and _is_all_traffic(recording):
-                self._shown(recording)
-                return
             messages = [side for e in recording.exchanges for side in (e.request, e.response)]
             for message in messages:
                 self._body(message)
@@ -68,50 +57,6 @@ class Scan:
             self._dropped_text(document)
         if document.kind == "contract":
             self._leaks = [leak for leak in self._leaks if not is_accountable(leak)]
-
-    def _shown(self, recording: Recording) -> None:
-        """The conversations, in place of the bodies that repeat them, and what they may echo."""
-        from ..read.endpoints import is_model_call
-
-        unread = {part.pointer for part in recording.unread}
-        plain: dict[str, None] = {}
-        for exchange in recording.exchanges:
-            plain[exchange.url] = None
-            for message in (exchange.request, exchange.response):
-                for name in filter(kind_of, message.headers):
-                    for value in map(without_edge_cookies, message.headers[name]):
-                        self._once((name, value), self._header, name, value)
-            for name in filterfalse(kind_of, sent := exchange.request.headers):
-                plain.update(dict.fromkeys(sent[name]))
-            if exchange.pointer in unread or not is_model_call(exchange):
-                for message in (exchange.request, _without_vectors(exchange.response)):
-                    self._once(_mark(message.body), self._body, message)
-        self.value([*plain, *map(self._without_opening, recording.conversations)])
-
-    def _without_opening(self, conversation: Conversation) -> JsonObject:
-        """Search the long parts before the first reply, which other recordings have too."""
-        turns = conversation["turns"]
-        start = next((n for n, turn in enumerate(turns) if turn["from"] == "assistant"), 0)
-        left: list[Json] = []
-        for part in ({"tools": conversation.get("tools")}, *turns[:start]):
-            if (mark := _mark(part)).size > _WORTH_REMEMBERING:
-                self._once(mark, self.value, part)
-            else:
-                left.append(part)
-        return {**conversation, "tools": None, "turns": [*left, *turns[start:]]}
-
-    def _once(self, key: Hashable, search: Callable[..., None], *arguments: object) -> None:
-        """Cassettes repeat their headers, tools, system prompts and downloads."""
-        if key in self._known:
-            self._leaks += self._known[key]
-            return
-        before = len(self._leaks)
-        search(*arguments)
-        if all(leak.rule != UNDECODABLE for leak in self._leaks[before:]):
-            self._known[key] = self._leaks[before:]
-
-    def _header(self, name: str, value: str) -> None:
-        self._leaks += self._finder.in_value(value, (), name, kind_of(name))
 
     def _body(self, message: Message) -> None:
         from ..read.exchange import Stream
@@ -176,33 +121,6 @@ class Scan:
 
         texts = [*map(_spelt, self._searched), *self._finder.decoded]
         return self._leaks + further_leaks(texts, self._leaks)
-
-
-def _is_all_traffic(recording: Recording) -> bool:
-    """Whether even what is unread lies in an exchange."""
-    places = {exchange.pointer for exchange in recording.exchanges}
-    return bool(places) and all(part.pointer in places for part in recording.unread)
-
-
-class _Mark(NamedTuple):
-    kind: type
-    size: int
-    digest: int
-
-
-def _mark(value: Json) -> _Mark:
-    data = value if isinstance(value, str | bytes) else json_text.dumps(value)
-    return _Mark(type(value), len(data), hash(data))
-
-
-def _without_vectors(message: Message) -> Message:
-    """Embeddings are long, and hold only numbers."""
-    body: Json = message.body
-    match body:
-        case {"data": [{"object": "embedding"}, *_] as items}:
-            kept = [{**item, "embedding": None} if type(item) is dict else item for item in items]
-            return message._replace(body={**body, "data": kept})
-    return message
 
 
 def _spelt(value: Json) -> str:

@@ -10,9 +10,9 @@ from ..settings import Settings
 from . import triggers
 
 if TYPE_CHECKING:
-    from .documents import Known
     from .finder import Extra
     from .hits import Leak
+    from .shown import Known
 
 
 class Scanner:
@@ -36,20 +36,31 @@ class Scanner:
         key = f"{document.syntax} {document.kind}", len(document.data), hash(document.data)
         if key in self._scanned and (key in self._whole or not whole_text):
             return self._scanned[key]
-        from .documents import Scan, first_of_each
+        from .documents import first_of_each
 
-        scan = Scan(self.patterns, self._settings.kingfisher, self._known)
-        scan.document(document, whole_text=whole_text)
+        leaks = self._scanned[key] = list(first_of_each(self._search(document, whole_text)))
         if whole_text:
             self._whole.add(key)
-        leaks = self._scanned[key] = list(first_of_each(scan.leaks()))
         return leaks
+
+    def _search(self, document: Document, whole_text: bool) -> list[Leak]:
+        if not whole_text and document.recording and document.recording.is_all_traffic:
+            from .shown import ShownScan
+
+            shown = ShownScan(self.patterns, self._settings.kingfisher, self._known)
+            shown.recording(document.recording)
+            return shown.leaks()
+        from .documents import Scan
+
+        scan = Scan(self.patterns, self._settings.kingfisher)
+        scan.document(document, whole_text=whole_text)
+        return scan.leaks()
 
     def leaks_in_value(self, value: Json) -> list[Leak]:
         """Each value at each of its places."""
         from .documents import Scan
 
-        scan = Scan(self.patterns, self._settings.kingfisher, self._known)
+        scan = Scan(self.patterns, self._settings.kingfisher)
         scan.value(value)
         return scan.leaks()
 

@@ -1,6 +1,7 @@
 import json
 import zlib
 from typing import NamedTuple
+from urllib.parse import quote
 
 import pytest
 import yaml
@@ -178,6 +179,19 @@ def test_a_value_from_another_file_is_masked_before_its_line_is_cut(repo):
     output = repo.fixturegate("diff", "HEAD~1", "HEAD").stdout
     assert "Try ‹password#1›" in output
     assert password[:6] not in output
+
+
+@pytest.mark.parametrize("encode", [b64, quote, lambda text: text.encode().hex()])
+def test_an_encoded_echo_of_a_value_from_another_file_is_masked(repo, encode):
+    password = fake.fill("{a6}#{a6}")
+    echo = encode(f"Sign in with {password} and wait.")
+    for take in ("one", "two"):
+        repo.write("a.json", talk({"password": password}, answer=take)[1])
+        repo.write("b.json", talk(answer=f"{take} {echo}")[1])
+        repo.commit()
+    [change] = repo.json("diff", "HEAD~1", "HEAD")["files"][1]["changes"]
+    assert "‹" in change["after"]
+    assert echo not in change["after"]
 
 
 def test_masks_are_numbered_across_files(repo):
