@@ -8,6 +8,9 @@ from collections.abc import Mapping, Sequence
 
 from .errors import FixturegateError
 
+# Some editors commit with `--literal-pathspecs`, which hooks inherit.
+_OUR_PATHSPECS = {f"GIT_{mode}_PATHSPECS": "0" for mode in ("LITERAL", "GLOB", "NOGLOB", "ICASE")}
+
 
 def start_git(
     arguments: Sequence[str],
@@ -18,7 +21,7 @@ def start_git(
     stderr: int = subprocess.DEVNULL,
 ) -> subprocess.Popen[bytes]:
     """`environment` is added to ours."""
-    env = {**os.environ, **environment} if environment else None
+    env = {**os.environ, **_OUR_PATHSPECS, **(environment or {})}
     try:
         return subprocess.Popen(
             ["git", *arguments], cwd=folder, env=env, stdin=stdin, stdout=stdout, stderr=stderr

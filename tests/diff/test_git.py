@@ -105,3 +105,17 @@ def test_a_merge_conflict_elsewhere_does_not_stop_a_review(repo):
         assert repository.changed_paths() == [("notes.txt", "notes.txt")]
     for arguments in (["--staged"], []):
         assert [file["status"] for file in repo.json("diff", *arguments)["files"]] == ["noise"]
+
+
+@pytest.mark.parametrize("mode", ["LITERAL", "NOGLOB", "GLOB", "ICASE"])
+def test_an_editors_way_of_matching_paths_is_not_inherited(many, monkeypatch, mode):
+    many.write("top.json", "top")
+    many.commit()
+    monkeypatch.setenv(f"GIT_{mode}_PATHSPECS", "1")
+    with Repository(str(many.path)) as repository:
+        index = repository.index()
+        assert index.read("top.json") == b"top"
+        assert ("top.json", index.content_id("top.json")) in repository.committed_versions(
+            ["top.json"]
+        )
+        assert repository.committed_versions(["TOP.json"]) == set()
