@@ -120,10 +120,11 @@ class Repository:
     def read_ahead(self, before: Tree, after: Tree, pairs: Sequence[PathPair]) -> None:
         """Have git start on the data files among many changes, while we are still importing."""
         object_ids = [
-            tree.content_id(path)
+            object_id
             for pair in pairs
             for tree, path in zip((before, after), pair, strict=True)
-            if isinstance(tree, GitTree) and syntax_of(path) != "text" and tree.content_id(path)
+            if isinstance(tree, GitTree) and syntax_of(path) != "text"
+            if (object_id := tree.content_id(path))
         ]
         if len(object_ids) > _FEW_BLOBS and hasattr(os, "memfd_create") and not self._ahead:
             with contextlib.suppress(OSError):

@@ -16,9 +16,9 @@ def start_git(
     arguments: Sequence[str],
     folder: str,
     environment: Mapping[str, str] | None,
-    stdin: int = subprocess.PIPE,
-    stdout: int = subprocess.PIPE,
-    stderr: int = subprocess.DEVNULL,
+    stdin: int | None = subprocess.PIPE,
+    stdout: int | None = subprocess.PIPE,
+    stderr: int | None = subprocess.DEVNULL,
 ) -> subprocess.Popen[bytes]:
     """`environment` is added to ours."""
     env = {**os.environ, **_OUR_PATHSPECS, **(environment or {})}

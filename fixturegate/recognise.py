@@ -10,7 +10,6 @@ ROLES = ("system", "user", "assistant", "tools")
 _META_FIELDS = frozenset({"scenario", "recorded", "provider", "model", "note"})
 _CONTRACT_MARKS = frozenset({"oracle", "scorers", "budgets"})
 _CONTRACT_FIELDS = _CONTRACT_MARKS | {"id", "interface", "task", "input", "provenance"}
-_SIGNS_OF_OURS = _CONTRACT_MARKS | {"meta", "turns"}
 _FIXTURE_FOLDER = (
     r"(?i:(?:fixture|cassette|recording|test[-_]?data|vcr)s?(?:data|files)?)(?![a-z])[^/]*/"
 )
@@ -41,7 +40,7 @@ _SIGNS: list[tuple[Kind, list[str]]] = [
 
 def own_kind(value: Json) -> Kind | None:
     """A conversation or a contract, near misses included."""
-    if not isinstance(value, dict) or _SIGNS_OF_OURS.isdisjoint(value):
+    if not isinstance(value, dict):
         return None
     turns, meta = value.get("turns"), value.get("meta")
     header = meta.keys() & _META_FIELDS if isinstance(meta, dict) else set()

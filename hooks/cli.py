@@ -83,7 +83,7 @@ def main() -> int:
 
 
 def run_and_exit() -> NoReturn:
-    """Nor is there any point in freeing everything on the way out."""
+    """The installed command. It skips freeing everything on the way out, which takes 15 ms."""
     exit_code = main()
     for stream in filter(None, (sys.stdout, sys.stderr)):
         with contextlib.suppress(OSError):

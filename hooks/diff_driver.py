@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import argparse
 import os
-import subprocess
 import sys
 import tempfile
 from collections.abc import Sequence
@@ -14,7 +13,7 @@ from fixturegate.diff.batch import compare_files
 from fixturegate.diff.model import FileDiff
 from fixturegate.diff.titles import what_happened
 from fixturegate.errors import FixturegateError, UsageError
-from fixturegate.git_process import run_git
+from fixturegate.git_process import run_git, start_git
 from fixturegate.project import Project
 from fixturegate.report.lines import render_lines
 from fixturegate.report.safe_text import paint, visible
@@ -62,8 +61,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def _git_diff(*arguments: str, environment: dict[str, str] | None = None) -> None:
-    command = ["git", "--no-pager", "diff", "--no-ext-diff", "--no-relative", *arguments]
-    if subprocess.run(command, env=environment, check=False).returncode > 1:
+    command = ["--no-pager", "diff", "--no-ext-diff", "--no-relative", *arguments]
+    if start_git(command, ".", environment, stdin=None, stdout=None, stderr=None).wait() > 1:
         raise FixturegateError("git diff failed")
 
 
@@ -109,12 +108,11 @@ def _print_turns(diff: FileDiff, remarks: list[str]) -> None:
 def _print_lines(old: _Version, new: _Version, *, is_copy: bool) -> None:
     """Put both sides in a scratch index, so that git itself prints the patch, headers and all."""
     with tempfile.TemporaryDirectory() as scratch:
-        scratch_git = {"GIT_OBJECT_DIRECTORY": scratch, "GIT_INDEX_FILE": f"{scratch}/index"}
-        environment = os.environ | scratch_git
+        environment = {"GIT_OBJECT_DIRECTORY": scratch, "GIT_INDEX_FILE": f"{scratch}/index"}
 
         def git(*arguments: str) -> str:
             settings = ("-c", "core.splitIndex=false", "-c", "core.sparseCheckout=false")
-            return run_git(*settings, *arguments, environment=scratch_git)
+            return run_git(*settings, *arguments, environment=environment)
 
         def tree_of(*versions: _Version) -> str:
             git("read-tree", "--empty")

@@ -6,11 +6,11 @@ import os
 import posixpath
 import re
 import shlex
-import subprocess
 import sys
 from collections.abc import Collection
 
 from fixturegate.git import Repository
+from fixturegate.git_process import run_git
 from fixturegate.recognise import in_fixture_folder
 from fixturegate.trees import WorkingTree
 from fixturegate.writing import write_atomically
@@ -43,10 +43,8 @@ def _pattern(path: str) -> str:
 
 
 def _diff_attributes(tree: WorkingTree, paths: list[str]) -> dict[str, str]:
-    listing = os.fsencode("\0".join(paths))
-    command = ["git", "check-attr", "-z", "--stdin", "diff"]
-    done = subprocess.run(command, cwd=tree.top, input=listing, capture_output=True, check=True)
-    fields = os.fsdecode(done.stdout).split("\0")
+    command = ("check-attr", "-z", "--stdin", "diff")
+    fields = run_git(*command, folder=tree.top, feed="\0".join(paths)).split("\0")
     return dict(zip(fields[::3], fields[2::3], strict=False))
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 from collections.abc import Sequence
+from functools import cached_property
 
 from ..model import Conversation, JsonObject
 from ..syntax.json_text import dumps, identity, same
@@ -34,42 +35,43 @@ class Comparison:
         """The fields in which the new side has new noise. Noise that was stripped is not here."""
         self.rows: list[list[Row]] = []
         """For each conversation, old or new, in reading order. Empty if it is unchanged."""
-        self._is_quiet = False
         if same(before, after):
             self.rows = [[] for _ in after]
             return
-        self._set_noise_apart()
         for old, new, moved in self._pairs():
             self.rows.append(self._compare(old, new))
             if moved:
                 self.rows[-1].insert(0, Row(None, None, [MOVED_CONVERSATION]))
 
-    def _set_noise_apart(self) -> None:
+    @cached_property
+    def _quiet(self) -> tuple[list[Quiet], list[Quiet]]:
+        """Both sides with their noise set apart. Equal sides need that only for a digest."""
         (before, after), overrides = self._sides, self._overrides
         old_tokens, new_tokens = result_tokens(before), result_tokens(after)
         old_signs = signs_of_noise(old_tokens, new_tokens)
         new_signs = signs_of_noise(new_tokens, old_tokens)
         for keep_times in (False, True):
-            self._old = [Quiet(one, overrides, old_signs, keep_times=keep_times) for one in before]
-            self._new = [Quiet(one, overrides, new_signs, keep_times=keep_times) for one in after]
+            old = [Quiet(one, overrides, old_signs, keep_times=keep_times) for one in before]
+            new = [Quiet(one, overrides, new_signs, keep_times=keep_times) for one in after]
             # A time may come or go. One that takes another key or type changes the result's shape.
-            was, now = ({s for q in side for s in q.time_shapes} for side in (self._old, self._new))
+            was, now = ({s for q in side for s in q.time_shapes} for side in (old, new))
             if was <= now or now <= was:
                 break
-        self._fixed_ids = self._ids_on_both_sides()
-        self._is_quiet = True
+        return old, new
 
-    def _ids_on_both_sides(self) -> set[str]:
+    @cached_property
+    def _fixed_ids(self) -> set[str]:
         """An id that both recordings have was not drawn at random, so it is compared as it is."""
-        old, new = ({i for q in side for i in q.minted} for side in (self._old, self._new))
+        before, after = self._quiet
+        old, new = ({i for q in side for i in q.minted} for side in (before, after))
         fixed = old & new
-        for own, other_side in ((old - new, self._new), (new - old, self._old)):
+        for own, other_side in ((old - new, after), (new - old, before)):
             if own:
                 fixed |= own.intersection(ids.pieces([q.conversation for q in other_side]))
         return fixed
 
     def _pairs(self) -> list[tuple[Quiet | None, Quiet | None, bool]]:
-        old, new = self._old, self._new
+        old, new = self._quiet
         if len(old) == 1 == len(new):
             return [(old[0], new[0], False)]
         old_keys, new_keys = (
@@ -121,15 +123,13 @@ class Comparison:
 
     def digest(self) -> str:
         """Of both sides without their noise."""
-        if not self._is_quiet:
-            self._set_noise_apart()
         keep = self._fixed_ids
-        if any(quiet.minted for quiet in (*self._old, *self._new)):
+        if any(quiet.minted for side in self._quiet for quiet in side):
             changes = (change for rows in self.rows for row in rows for change in row.changes)
             replaced = [[c.before, c.after] for c in changes if c.action == "changed"]
             # An id that is shown as a change is part of what the verdict is about.
             keep = keep | set(ids.pieces(replaced)) - self._bound_ids
         digest = hashlib.sha256()
-        for side in (self._old, self._new):
+        for side in self._quiet:
             digest.update(dumps([quiet.stable(keep) for quiet in side], sort=True))
         return digest.hexdigest()

@@ -56,25 +56,17 @@ class Points:
     def __init__(self) -> None:
         # By a call's id, by the key of a part of the reply, and by the mark of the request.
         self._points: dict[object, list[Point]] = {}
-        self._newest: tuple[Point, list[Part]] | None = None
 
     def add(self, point: Point, sent: list[Part]) -> None:
-        self._file_newest()
-        self._newest = point, sent
-
-    def _file_newest(self) -> None:
-        """Left until it is needed, since most recordings have few replies after their first."""
-        if self._newest:
-            (point, sent), self._newest = self._newest, None
-            for mark in {_mark(sent), *(mark for part in point.reply for mark in _marks_of(part))}:
-                self._points.setdefault(mark, []).append(point)
+        marks: set[object] = {_mark(sent)}
+        for part in point.reply:
+            marks.update(_marks_of(part))
+        for mark in marks:
+            self._points.setdefault(mark, []).append(point)
 
     def continued_by(self, sent: list[Part]) -> tuple[Point | None, int]:
         """The reply that a request continues, and where in the request its echo would start."""
-        self._file_newest()
-        if not self._points:
-            return None, 0
-        point, start = self._echoed(sent)
+        point, start = self._echoed(sent) if self._points else (None, 0)
         if point is None:
             same = self._points.get(_mark(sent))
             if same and same[-1].failed and not same[-1].replies_since:

@@ -36,7 +36,7 @@ def _painted_edits(line: Line, start: int, end: int) -> str:
 def wrapped(line: Line, *, colour: bool = False, signed: bool = True) -> Iterator[str]:
     """Escaped, with long text continuing under itself."""
     sign, label = f"{line.sign} " if signed else "", line.label
-    for start, end in _spans(line.text) if len(line.text) > WIDTH else [(0, WIDTH)]:
+    for start, end in _spans(line.text):
         if colour and line.edits:
             yield visible(sign + label) + _painted_edits(line, start, end)
         elif colour and line.sign in _STYLES:

@@ -76,8 +76,7 @@ def _tally(files: Sequence[FileDiff]) -> str:
 def _runs(lines: Sequence[Line]) -> Iterator[tuple[bool, Cause]]:
     """Each change on the team's side, and each stretch between them."""
     for cause, run in groupby(lines, key=lambda line: line.cause):
-        own = tuple(run)
-        yield bool(cause), tuple([Line(*line[:-1], cause=0) for line in own]) if cause else own
+        yield bool(cause), tuple(line._replace(cause=0) if cause else line for line in run)
 
 
 def _conversations(lines: Sequence[Line]) -> list[list[Line]]:
@@ -189,12 +188,11 @@ class _Layout:
         for diff in files:
             key = tuple(self._own_lines(diff)), tuple(self._remarks(diff))
             alike.setdefault(key, []).append(diff)
-        groups = list(alike.values())
         shown = list(alike.items())[: self._budget.files]
         for (lines, remarks), group in shown:
             yield Paragraph([self._names(group), *remarks])
             yield from self._diff(lines)
-        if hidden := sum(map(len, groups[len(shown) :])):
+        if hidden := len(files) - sum(len(group) for _, group in shown):
             yield Paragraph([f"… and {counted(hidden, 'file')} not shown here."])
 
     def decision(self, decision: Decision) -> Iterator[Block]:

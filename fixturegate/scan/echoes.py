@@ -78,9 +78,6 @@ class Echoes:
         self._wordless: list[_Known] = []
         self._outlines: set[bytes] = set()
 
-    def __bool__(self) -> bool:
-        return bool(self._values)
-
     def __contains__(self, value: str) -> bool:
         return value in self._values
 

@@ -101,10 +101,6 @@ def ibans(text: str) -> Iterator[Hit]:
 
 
 def _is_iban(compact: str) -> bool:
-    # Most candidates are ids that fail the checksum, and the library is slow to import.
-    digits = (str(int(character, 36)) for character in compact[4:] + compact[:4])
-    if not compact.isalnum() or int("".join(digits)) % 97 != 1:
-        return False
     return bool(import_module("stdnum.iban").is_valid(compact, check_country=False))
 
 

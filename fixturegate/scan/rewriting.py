@@ -32,6 +32,7 @@ class Rewriter:
         self._replacement = replacement
         self._applies = applies
         self._echoes = Echoes()
+        self._sought = [*patterns, self._echoes]
         self.public: set[str] = set()
         """Values that stay as they are, unless they are also learned."""
 
@@ -52,14 +53,14 @@ class Rewriter:
 
     def has_nothing_to_replace(self, data: Json) -> bool:
         """Quick, and sure only when it says so."""
-        return is_clean(data, [*self._patterns, self._echoes] if self._echoes else self._patterns)
+        return is_clean(data, self._sought)
 
     def may_echo(self, data: Json) -> bool:
         """False only if it holds no learned value, in any encoding."""
         return not is_clean(data, [self._echoes], MATCHED)
 
     def rewritten(self, data: Json) -> Json:
-        return self._value(data, "", Finder([*self._patterns, self._echoes]))
+        return self._value(data, "", Finder(self._sought))
 
     def _value(self, data: Json, key: str, finder: Finder) -> Json:
         if isinstance(data, str):

@@ -13,11 +13,6 @@ GZIP_MAGIC = b"\x1f\x8b"
 
 
 def _gzip(data: bytes) -> bytes:
-    # Nearly all is one member, and `GzipFile` takes several times as long over a short one.
-    stream = zlib.decompressobj(zlib.MAX_WBITS + 16)
-    output = stream.decompress(data, MAX_BYTES + 1)
-    if not stream.unused_data:
-        return _whole(output, stream.eof or not data)
     import gzip
 
     return gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_BYTES + 1)

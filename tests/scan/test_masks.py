@@ -210,7 +210,7 @@ def test_what_many_files_repeat_is_known_to_each_of_their_maskers():
     name, password, token = fake.name(), fake.fill("{a12}"), fake.fill("{a8}{d8}")
     download = interaction(Sent("https://crm.example/7", {}, {"customer_name": name}))
     download["request"]["headers"] = {"x-api-key": [token]}
-    system = {"role": "system", "content": f"password: {password}"}
+    system = {"role": "system", "content": f"{'Be brief. ' * 100}password: {password}"}
     first = Masker(Settings())
     for answer in ("One.", "Two."):
         recording = yaml.dump(cassette(download, chat([system, user("Go.")], says(answer))))
