@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 import contextlib
+import threading
+import time
 from collections.abc import Callable, Iterator
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, NamedTuple
@@ -27,6 +29,15 @@ class HttpRequest(NamedTuple):
     url: str
     headers: dict[str, list[str]]
     body: bytes
+
+
+class Captured(NamedTuple):
+    """An exchange that really happened. Its times are in seconds, from `time.monotonic`."""
+
+    exchange: Exchange
+    started: float
+    ended: float
+    """When the last byte of the response had arrived."""
 
 
 def exchange_of(sent: HttpRequest, received: HttpResponse, number: int = 0) -> Exchange:
@@ -71,15 +82,28 @@ def _cassette_class() -> Any:
 
 
 @contextlib.contextmanager
-def capturing() -> Iterator[list[Exchange]]:
-    """Let every request through, and give a list that holds the exchanges once the block ends."""
-    exchanges: list[Exchange] = []
-    with _cassette_class().use(path="", record_mode="all", match_on=[lambda *_: False]) as cassette:
-        yield exchanges
-    for request, response in cassette.data:
-        body = response["body"].get("string", b"")
-        received = HttpResponse(response["status"]["code"], response["headers"], body)
-        exchanges.append(exchange_of(_request_from_vcr(request), received, len(exchanges)))
+def capturing() -> Iterator[list[Captured]]:
+    """Let every request through, and give a list to which each exchange is added as it ends."""
+    captured: list[Captured] = []
+    lock = threading.Lock()
+
+    class Capturing(_cassette_class()):  # type: ignore[misc]
+        def can_play_response_for(self, request: Any) -> bool:
+            request.started = time.monotonic()
+            return False
+
+        def _append_filtered_request(self, request: Any, response: Any) -> None:
+            ended = time.monotonic()
+            headers = {name: list(values) for name, values in response["headers"].items()}
+            body = response["body"].get("string", b"")
+            received = HttpResponse(response["status"]["code"], headers, body)
+            with lock:
+                exchange = exchange_of(_request_from_vcr(request), received, len(captured))
+                # The steps of a redirect that aiohttp followed are seen only afterwards.
+                captured.append(Captured(exchange, getattr(request, "started", ended), ended))
+
+    with Capturing.use(path="", record_mode="all"):
+        yield captured
 
 
 @contextlib.contextmanager

@@ -38,8 +38,9 @@ class Recorder:
     @contextlib.contextmanager
     def capture(self) -> Iterator[None]:
         __tracebackhide__ = True
-        with interception.capturing() as exchanges:
+        with interception.capturing() as captured:
             yield
+        exchanges = [one.exchange for one in captured]
         try:
             source = source_of_traffic(read_exchanges(exchanges))
             if source.unread:
