@@ -10,6 +10,7 @@ from importlib.metadata import PackageNotFoundError, version
 from typing import Any, NamedTuple
 
 from ..core.errors import UsageError, note_caught
+from ..core.json_values import JsonObject
 from ..read.bodies import decode
 from ..read.exchange import Exchange
 from ..syntax.json_text import dumps
@@ -29,6 +30,14 @@ class HttpRequest(NamedTuple):
     url: str
     headers: dict[str, list[str]]
     body: bytes
+
+
+class SentRequest(NamedTuple):
+    """One request to the model."""
+
+    body: JsonObject
+    text: str
+    """The body as JSON, to search in."""
 
 
 class Captured(NamedTuple):

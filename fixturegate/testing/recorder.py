@@ -9,11 +9,14 @@ from collections.abc import Iterator
 from ..authoring.importing import Scenario, Update, scenario_file, source_of_traffic
 from ..core.errors import FixturegateError, UsageError
 from ..core.safe_text import visible, visible_lines
+from ..read.endpoints import has_no_conversation, is_model_call
 from ..read.recording import read_exchanges
 from ..report.text import render_file
 from ..scan.masker import ScannedProject
+from ..syntax.json_text import dumps
 from . import interception
 from .fixture import StrPath, tree_holding
+from .interception import Captured, SentRequest
 
 
 class Recorder:
@@ -31,14 +34,26 @@ class Recorder:
         self._note = self._scenario.note or note
         if not self._note.strip():
             raise UsageError(f"{self._path} is new, so it needs `note`: what the scenario is for")
+        self._captured: list[Captured] = []
         self._update: Update | None = None
         self.report = ""
         """After `save`, this says what happened to the file, and shows any change of behaviour."""
+
+    @property
+    def requests(self) -> list[SentRequest]:
+        """The requests that the model has answered so far."""
+        bodies = [
+            one.exchange.request.body
+            for one in self._captured
+            if is_model_call(one.exchange) and not has_no_conversation(one.exchange.url)
+        ]
+        return [SentRequest(body, dumps(body).decode()) for body in bodies if type(body) is dict]
 
     @contextlib.contextmanager
     def capture(self) -> Iterator[None]:
         __tracebackhide__ = True
         with interception.capturing() as captured:
+            self._captured = captured
             yield
         exchanges = [one.exchange for one in captured]
         try:

@@ -9,6 +9,7 @@ import pytest
 from .. import testing
 
 _RERECORDING = "fixturegate-rerecording"
+_SCENARIOS: pytest.StashKey[testing.Scenarios] = pytest.StashKey()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -36,9 +37,17 @@ def pytest_configure(config: pytest.Config) -> None:
 @pytest.fixture(scope="session")
 def scenario(pytestconfig: pytest.Config) -> testing.Scenarios:
     """`with scenario(path):` replays a conversation, or records it under --record-scenario."""
-    return testing.Scenarios(
+    pytestconfig.stash[_SCENARIOS] = testing.Scenarios(
         pytestconfig.rootpath, pytestconfig.pluginmanager.get_plugin(_RERECORDING), _fail
     )
+    return pytestconfig.stash[_SCENARIOS]
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    # The fixture lasts for the session, so that a fixture of any scope can use it.
+    if _SCENARIOS in item.config.stash:
+        item.config.stash[_SCENARIOS].start_test()
 
 
 def _fail(message: str) -> NoReturn:

@@ -6,7 +6,7 @@ import contextlib
 import os
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple, get_args
+from typing import get_args
 from urllib.parse import urlsplit
 
 from ..core.conversation import Conversation
@@ -23,7 +23,7 @@ from ..scan.masker import Masked, Masker
 from ..syntax.json_text import dumps
 from . import interception, writers
 from .fixture import Fixture, StrPath, load_scenario
-from .interception import HttpRequest, HttpResponse
+from .interception import HttpRequest, HttpResponse, SentRequest
 from .offline import is_local, offline
 from .playback import Playback
 from .script import Aspect
@@ -43,14 +43,6 @@ class ToolError(Exception):
     def __init__(self, output: Json):
         super().__init__(output)
         self.output = output
-
-
-class SentRequest(NamedTuple):
-    """One request to the model."""
-
-    body: JsonObject
-    text: str
-    """The body as JSON, to search in."""
 
 
 class Replay:

@@ -90,6 +90,53 @@ def test_second(desk):
     assert (repo.path / "ticket.json").exists()
 
 
+def test_the_fixture_runs_tools_and_keeps_requests_for_one_test(suite, provider):
+    tests = """
+from fixturegate.testing import FAKE_SECRET, load
+from tests.testing.agents import Chat, Desk
+
+def test_ticket(scenario):
+    with scenario("ticket.json", note="a ticket", real_tools=Desk()):
+        assert scenario.requests == []
+        Chat({url!r})(scenario.run_tool)
+    assert [len(request.body["messages"]) for request in scenario.requests] == [2, 4, 6]
+
+def test_without_a_block(scenario):
+    assert not any(FAKE_SECRET in request.text for request in scenario.requests)
+
+def test_variant(scenario):
+    with scenario(load("ticket.json").with_secret("close_ticket")) as is_recording:
+        Chat({url!r})(scenario.run_tool)
+    assert is_recording is False and FAKE_SECRET in scenario.requests[-1].text
+"""
+    for arguments in (["--record-scenario", "ticket"], []):
+        done = suite(*arguments, tests=tests)
+        done.assert_outcomes(passed=2, failed=1)
+        done.stdout.fnmatch_lines(["*was read before this test's `with scenario*"])
+        assert len(provider.paths) == 3
+
+
+def test_run_tool_is_not_recorded_without_real_tools_though_the_agent_goes_on(suite, repo):
+    tests = """
+from tests.testing.agents import Chat, Desk
+
+def test_ticket(scenario):
+    desk = Desk()
+
+    def run_tool(*call):
+        try:
+            return scenario.run_tool(*call)
+        except BaseException:
+            return desk(*call)
+
+    with scenario("ticket.json", note="a ticket"):
+        Chat({url!r})(run_tool)
+"""
+    done = suite("--record-scenario", "ticket", tests=tests)
+    done.stdout.fnmatch_lines(["*pass `real_tools=` to `scenario`*"])
+    assert done.ret == 1 and not (repo.path / "ticket.json").exists()
+
+
 def test_pytests_traceback_does_not_show_a_refused_secret(suite, repo):
     tests = """
 from fixturegate.testing import FAKE_SECRET
