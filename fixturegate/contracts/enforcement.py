@@ -20,6 +20,7 @@ from .discovery import linked_path
 from .equality import folded
 from .input_lint import input_findings
 from .offered_tools import OfferedTools
+from .prohibitions import as_the_answer_spells
 from .scorer_result import listed
 from .scoring import Scorecard, score
 
@@ -102,11 +103,12 @@ def _conversations_to_score(
     return matching
 
 
-def scorecards(contract: Contract, linked: LinkedFile) -> list[Scorecard]:
+def scorecards(project: ScannedProject, contract: Contract, linked: LinkedFile) -> list[Scorecard]:
     """Score each conversation that the contract applies to. Raises `BrokenLink`."""
+    answers = map(answer_in, _conversations_to_score(contract, linked.conversations))
     return [
-        score(contract, answer_in(chosen))
-        for chosen in _conversations_to_score(contract, linked.conversations)
+        score(as_the_answer_spells(contract, answer, project, is_live=False), answer)
+        for answer in answers
     ]
 
 
@@ -129,7 +131,7 @@ class Enforcer:
         try:
             if self._last is None or self._last.document.path != path:
                 self._last = open_link(self._project, path)
-            cards = scorecards(contract, self._last) if contract else []
+            cards = scorecards(self._project, contract, self._last) if contract else []
         except BrokenLink as error:
             message = f"`conversation` {error}"
             message += f", so contract {contract.title} was not run" if contract else ""

@@ -20,7 +20,7 @@ from ..scan.masker import ScannedProject
 def _outcomes(project: ScannedProject, contract: Contract, path: str) -> dict[str, Outcome]:
     """Return each scorer's worst outcome. A broken link gives none; `check` reports that."""
     with contextlib.suppress(BrokenLink):
-        cards = scorecards(contract, open_link(project, path))
+        cards = scorecards(project, contract, open_link(project, path))
         outcomes = (outcome for card in cards for outcome in card.outcomes)
         return {one.name: one for one in sorted(outcomes, key=lambda one: -(one.score or 0))}
     return {}

@@ -13,6 +13,7 @@ from ..checks.usable_contracts import LoadedContracts, documents_at, load_contra
 from ..contracts.contract import Contract, Tier
 from ..contracts.discovery import possible_contracts
 from ..contracts.live_answer import live_answer
+from ..contracts.prohibitions import as_the_answer_spells
 from ..contracts.scoring import Judge, Scorecard, score
 from ..core.errors import FixturegateError
 from ..core.safe_text import visible_lines
@@ -22,7 +23,6 @@ from ..report.findings import refusal
 from ..scan.masker import ScannedProject
 from ..syntax.json_text import dumps, loads
 from .contract_plugin import NOT_RUN, UNCHECKED
-from .prohibitions import with_live_values
 
 _LOADED = pytest.StashKey[dict[tuple[str, ...], tuple[ScannedProject, LoadedContracts]]]()
 
@@ -66,7 +66,7 @@ class ContractCase(Contract):
         given = live_answer(
             answer, calls=calls, latency_ms=latency_ms, cost_usd=cost_usd, citations=citations
         )
-        contract = with_live_values(self, given, self._project)
+        contract = as_the_answer_spells(self, given, self._project, is_live=True)
         card = score(contract, given, self._judges, self._tiers)
         self._request.node.stash[UNCHECKED] = False
         not_run = card.having("not run")
@@ -113,7 +113,10 @@ def _load(
     if places not in loaded:
         tree = TreeWithNewFiles(str(config.rootpath))
         project = ScannedProject(tree)
-        loaded[places] = project, load_contracts(project, _documents(project, tree, places))
+        documents = _documents(project, tree, places)
+        # A new recording is how a contract and its conversation come to agree again.
+        with_links = not config.getoption("record_scenario", None)
+        loaded[places] = project, load_contracts(project, documents, with_links=with_links)
     return loaded[places]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from types import ModuleType
 from typing import TYPE_CHECKING
 
 import pytest
@@ -14,6 +15,12 @@ NOT_RUN = "contract not run"
 """The name of the test report's property that lists the scorers that were not run."""
 UNCHECKED = pytest.StashKey[bool]()
 """Whether a test was given a contract, and has yet to score an answer with it."""
+
+
+def _cases() -> ModuleType:
+    from . import contract_cases
+
+    return contract_cases
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -44,16 +51,12 @@ def pytest_configure(config: pytest.Config) -> None:
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     if marker := metafunc.definition.get_closest_marker("contracts"):
-        from .contract_cases import parametrise
-
-        parametrise(metafunc, marker)
+        _cases().parametrise(metafunc, marker)
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     if config.option.contract_interface or config.option.contract_label:
-        from .contract_cases import deselect
-
-        deselect(config, items)
+        _cases().deselect(config, items)
 
 
 @pytest.hookimpl(trylast=True)
@@ -88,6 +91,5 @@ def contract_judges() -> dict[str, Judge]:
 @pytest.fixture
 def contract(request: pytest.FixtureRequest, contract_judges: dict[str, Judge]) -> ContractCase:
     """Give the test each contract that its `contracts` marker selects, one at a time."""
-    from .contract_cases import case_for
-
-    return case_for(request, contract_judges)
+    case: ContractCase = _cases().case_for(request, contract_judges)
+    return case

@@ -32,7 +32,7 @@ def run(options: argparse.Namespace) -> int:
         for document in documents_at(workspace, workspace.paths(options.paths))
         if document.kind == "contract" and not workspace.settings.excludes(document.path)
     ]
-    contracts, refused = load_contracts(workspace, documents)
+    contracts, refused = load_contracts(workspace, documents, with_links=True)
     leaked = [finding for document in documents for finding in leaks.check(document, workspace)]
     for finding in findings_to_report(leaked, workspace):
         if finding.severity == "error" or finding.rule.is_secret:

@@ -9,6 +9,7 @@ from fixturegate.core.rules import PII_EMAIL, PII_NAME
 from fixturegate.scan.pseudonym_formats import pseudonym
 from tests.contracts.builders import contract, fake_email, fake_token, judge
 from tests.scan.fakes import Fakes
+from tests.support import conversation
 
 GOOD = 'contract.check("refunded", latency_ms=20, cost_usd=0.01)'
 JUDGES = """
@@ -70,6 +71,30 @@ def test_an_invalid_contract_does_not_drop_out(run):
     result = run(contracts={"a": {}, "b": {"budgets": None}})
     result.assert_outcomes(passed=1, errors=1)
     result.stdout.fnmatch_lines(["terms/b.json:*`budgets` is missing"])
+
+
+@pytest.mark.parametrize(
+    ("fields", "rule"),
+    [
+        ({"oracle": {"must_not_call": ["refnud"]}}, "contract/never-matches"),
+        ({"input": "When does the night train to Vienna leave?"}, "contract/other-input"),
+        ({"oracle": {"must_not_call": ["refund"]}}, None),
+        ({"conversation": "not-recorded-yet.json"}, None),
+    ],
+)
+def test_a_contract_must_be_about_its_linked_conversation(run, pytester, fields, rule):
+    (pytester.path / "talk.json").write_text(json.dumps(conversation()))
+    contracts = {"a": {"conversation": "../talk.json", **fields}}
+    result = run(body=GOOD.replace(")", ", calls=[])"), contracts=contracts)
+    result.assert_outcomes(**{"errors" if rule else "passed": 1})
+    assert not rule or rule in result.stdout.str()
+
+
+def test_a_contract_with_a_new_input_can_be_recorded_again(run, pytester):
+    (pytester.path / "talk.json").write_text(json.dumps(conversation()))
+    contracts = {"a": {"conversation": "../talk.json", "input": "When does the train leave?"}}
+    recording = ["-p", "fixturegate.testing.recorder_plugin", "--record-scenario=talk"]
+    run(*recording, contracts=contracts).assert_outcomes(passed=1)
 
 
 def test_a_failure_names_the_contract_and_what_failed(run):

@@ -6,6 +6,7 @@ import pytest
 
 from fixturegate.core.errors import FixturegateError
 from fixturegate.testing import record
+from tests.contracts.builders import fake_email
 from tests.scan.fakes import Fakes
 from tests.scan.places import contract_for
 from tests.testing.agents import Chat, Desk
@@ -86,3 +87,36 @@ def test_a_contract_that_names_nobody_keeps_its_bytes(repo, leak):
 def test_a_name_is_replaced_in_a_part_that_has_it_bare(provider, repo, leak):
     leak(then=lambda: Chat(provider.url, system="Judge.")(Desk(), f"Is {NAME} served well?"))
     assert NAME not in (repo.path / "talk.part2.json").read_text()
+
+
+GIVEN = NAME.split()[0]
+EMAIL = fake_email()
+
+
+def find(who):
+    return {"tool": "find", "args": {"who": who}}
+
+
+@pytest.mark.parametrize(
+    ("oracle", "is_broken"),
+    [
+        ({"must_not_include": [NAME]}, True),
+        ({"must_not_include": [f"is {NAME.lower()}'s order"]}, True),
+        ({"must_not_include": [GIVEN]}, True),
+        ({"must_not_include": [EMAIL]}, True),
+        ({"must_not_call": [find(NAME)]}, True),
+        ({"must_precede": [{"first": "ask_leave", "then": find(NAME)}]}, True),
+        ({"must_not_include": [Fakes(20).name(), f"x{EMAIL}"]}, False),
+        ({"must_not_call": [find(Fakes(20).name()), find(GIVEN)]}, False),
+    ],
+    ids=range(8),
+)
+def test_a_name_that_is_forbidden_after_the_recording(provider, repo, oracle, is_broken):
+    replies = [(None, ("find", {"who": NAME})), (f"That is {NAME}'s order: {EMAIL}.", None)]
+    provider.failures = [(200, chat(*reply, False)) for reply in replies]
+    with record(repo.path / "talk.json", note="a leak"):
+        Chat(provider.url)(lambda *_: {"full_name": NAME}, ASKED)
+    assert GIVEN not in (repo.path / "talk.json").read_text()
+    repo.write("c.json", forbidding(oracle=oracle))
+    repo.commit()
+    assert ("contract/failed" in repo.rules()) == is_broken
