@@ -24,6 +24,7 @@ from ..core.writing import write_together
 from ..diff.conversation_files import compare_conversations
 from ..diff.file_diff import FileDiff
 from ..project.document import Document
+from ..project.scenario_files import part_path
 from ..read.recording import Recording
 from ..scan.masker import Masked, ScannedProject
 from ..scan.renewing import renewals, renewed, renewed_text
@@ -138,11 +139,6 @@ def scenario_file(name: str) -> str:
     if not re.fullmatch(_NAME, name) or name.lower().endswith(".json"):
         raise UsageError("a scenario is named like a file, with no folder and no extension")
     return f"{name}.json"
-
-
-def part_path(path: str, number: int) -> str:
-    """Return the path of a scenario's conversation with this number, counting from 1."""
-    return path if number == 1 else f"{path.removesuffix('.json')}.part{number}.json"
 
 
 class Update(NamedTuple):

@@ -7,7 +7,6 @@ import itertools
 import os
 from collections.abc import Iterator
 
-from ..authoring.importing import part_path
 from ..checks import conversation_rules, readable
 from ..checks.runner import findings_to_report
 from ..core import rules
@@ -15,6 +14,7 @@ from ..core.conversation import Call, Conversation, Result, Turn
 from ..core.errors import FixturegateError
 from ..core.json_values import Json, JsonObject
 from ..git.trees import WorkingTree
+from ..project.scenario_files import part_path
 from ..project.settings import Settings
 from ..read.written_calls import CallView
 from ..report.findings import listing
