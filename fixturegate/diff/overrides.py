@@ -10,9 +10,13 @@ from ..core.json_values import Json, Pointer
 from ..project.settings import OverrideEntry, Settings
 from ..scan.placeholders import is_number_pseudonym
 from ..syntax.json_text import identity, same
+from .echoes import with_spans_replaced
 from .file_diff import Change
+from .text_fields import fields_in
 
 VOLATILE = "<volatile>"
+_NULLS = ("None", "null")
+_FALSE = {"True": "False", "False": "False", "true": "false", "false": "false"}
 
 
 class _Rule:
@@ -70,6 +74,8 @@ class Overrides:
             return {key: self.blank(inner, (*pointer, key), tool) for key, inner in value.items()}
         rules = [rule for rule in self._volatile if rule.covers(pointer, tool)]
         is_whole = any(rule.pattern is None for rule in rules)
+        if isinstance(value, str) and pointer == ("output",) and not is_whole:
+            value = self._blank_fields(value, tool)
         if isinstance(value, list):
             items = [self.blank(item, pointer, tool) for item in value]
             # The length of a volatile list is volatile too.
@@ -86,3 +92,19 @@ class Overrides:
             if blanked != value and self._mask(blanked) == pattern.sub(VOLATILE, self._mask(value)):
                 value = blanked
         return value
+
+    def _blank_fields(self, text: str, tool: str) -> str:
+        """Blank what a path names in a result that is data written as text, as in a Python repr."""
+        rules = [rule for rule in self._volatile if rule.pattern is None]
+        edits = []
+        for path, start, field, is_string, is_in_record in fields_in(text) if rules else ():
+            at = ("output", *path)
+            if not is_in_record or not any(rule.covers(at, tool) for rule in rules):
+                continue
+            if self.is_significant(field, at, tool) or (not is_string and field in _NULLS):
+                continue
+            blanked = self.blank(field, at, tool)
+            if not is_string and blanked == VOLATILE:
+                blanked = _FALSE.get(field, f"'{VOLATILE}'")
+            edits.append((start, start + len(field), blanked))
+        return with_spans_replaced(text, edits) if edits else text

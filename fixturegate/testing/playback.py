@@ -19,6 +19,7 @@ from ..syntax.json_text import same
 from .fixture import Fixture
 from .pseudonym_map import PseudonymMap
 from .script import Aspect, ComparedView, script_of
+from .tool_schemas import strict_tools
 
 _Part = TypeVar("_Part", Turn, Result)
 
@@ -75,8 +76,19 @@ class Playback:
         if number < len(self._replies):
             recorded = recorded[: self._replies[number] + 1]
         sent = [*script_of({**live, "turns": live["turns"][:-1]}), live["turns"][-1]]
-        view = self._view._replace(live_api=api)
-        expected, actual = view.of(self._recorded, recorded), view.of(live, sent)
+        strict_once = strict_tools(self._recorded) ^ strict_tools(live)
+        view = self._view._replace(live_api=api, strict_once=strict_once)
+        diff = self._compare(view.of(self._recorded, recorded), view.of(live, sent), others)
+        # A `volatile` pattern may have been written for the text of a repr.
+        view = view._replace(reads_reprs=False)
+        return diff and (
+            self._compare(view.of(self._recorded, recorded), view.of(live, sent), others) and diff
+        )
+
+    def _compare(
+        self, expected: Conversation, actual: Conversation, others: Iterable[Playback]
+    ) -> Masked[FileDiff] | None:
+        """Return how the two differ. If they do not, learn this run's ids and personal values."""
         is_same = same(expected, actual)
         expected, actual = (CallView(side).conversation for side in (expected, actual))
         if is_same:

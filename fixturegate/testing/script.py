@@ -8,16 +8,20 @@ from typing import Literal, NamedTuple
 
 from ..core.conversation import Conversation, HistoryEdit, Request, Result, Turn
 from ..core.errors import note_caught
-from ..core.json_values import Json, JsonObject
+from ..core.json_values import Json, JsonObject, map_json
 from ..read.history_edits import Label, read_labels, write_labels
 from ..read.parts import parsed
 from ..syntax.json_text import as_text
+from .reprs import data_in, one_notation
+from .tool_schemas import plain_tool
 
 Aspect = Literal["system", "user", "results", "tools", "history", "ending"]
 """What replay compares, and can be told to ignore."""
 
 _API_WITH_ERROR_FLAG = "anthropic-messages"
 _GEMINI_WRAPPERS = ({"result"}, {"output"}, {"error"})
+# Of a tool that returns nothing, pydantic-ai sends no text at all.
+_PYTHON_WORDS = {"True": "true", "False": "false", "None": "null", "": "null"}
 _ASPECTS: dict[str, Aspect] = {"system": "system", "user": "user", "result": "results"}
 
 
@@ -76,6 +80,9 @@ class ComparedView(NamedTuple):
     server_tools: Collection[str]
     ignore: Collection[Aspect]
     strict: bool
+    strict_once: Collection[str] = ()
+    """The tools that are offered with `strict` on only one side."""
+    reads_reprs: bool = True
 
     @property
     def _is_same_api(self) -> bool:
@@ -112,7 +119,11 @@ class ComparedView(NamedTuple):
         return self.has_tools and not self.ignores("tools")
 
     def _tools(self, tools: list[JsonObject]) -> list[JsonObject]:
-        return tools if self._is_same_api else _names_only(tools)
+        if not self._is_same_api:
+            return _names_only(tools)
+        if self.strict:
+            return tools
+        return [plain_tool(t, is_strict_once=str(t.get("name")) in self.strict_once) for t in tools]
 
     def _reply(self, turn: Turn, numbers: dict[str, int], *, is_asked: bool) -> Turn:
         reply: Turn = {"from": "assistant"}
@@ -168,7 +179,8 @@ class ComparedView(NamedTuple):
             # Gemini takes only objects, so its clients wrap what a tool returns.
             while isinstance(output, dict) and output.keys() in _GEMINI_WRAPPERS:
                 (output,) = output.values()
-        viewed: Result = {"ref": ref, "output": _comparable_output(output)}
+        output = _comparable_output(output)
+        viewed: Result = {"ref": ref, "output": _as_data(output) if self.reads_reprs else output}
         if result.get("is_error") and self.recorded_api == self.live_api == _API_WITH_ERROR_FLAG:
             viewed["is_error"] = True
         return viewed
@@ -227,3 +239,10 @@ def _comparable_output(output: Json) -> Json:
             note_caught(error)
             break
     return output if isinstance(output, dict | list) else parsed(as_text(output))
+
+
+def _as_data(output: Json) -> Json:
+    """Return one form for a value and the text that Python prints for it."""
+    if isinstance(output, str) and output in _PYTHON_WORDS:
+        return _PYTHON_WORDS[output]
+    return map_json(data_in(output), one_notation)
