@@ -18,6 +18,7 @@ from ..checks.runner import findings_to_report
 from ..core.bookkeeping import renumber_refs, strip_bookkeeping
 from ..core.conversation import Conversation
 from ..core.errors import FixturegateError, UsageError, note_caught
+from ..core.findings import Finding
 from ..core.json_values import Json, JsonObject
 from ..core.safe_text import visible
 from ..core.writing import write_together
@@ -31,7 +32,9 @@ from ..scan.renewing import renewals, renewed, renewed_text
 from ..syntax.canonical import canonical_bytes
 from ..syntax.json_text import identity
 from .redacting import contract_files, redacted
-from .shared_ids import stable_parts
+from .shared_ids import Stable, stable_parts
+from .tool_requests.file import RequestsFile
+from .tool_requests.selection import ToolTraffic
 
 _NAME = r'[^\x00-\x1f<>:"/\\|?*.\s](?:[^\x00-\x1f<>:"/\\|?*]*[^\x00-\x1f<>:"/\\|?*.\s])?'
 _LEAK_REMEDY = (
@@ -50,6 +53,7 @@ class Source(NamedTuple):
     """Traffic that was left out as it holds no turns, such as a tool's own requests."""
     recorded: str
     """The day of the recording as YYYY-MM-DD, or "" if the source does not say."""
+    recording: Recording | None = None
 
 
 def source_of(document: Document) -> Source:
@@ -73,7 +77,7 @@ def source_of_traffic(recording: Recording) -> Source:
     if not recording.conversations:
         causes = "".join(f"\n  {cause}" for cause in dict.fromkeys(unread + other))
         raise FixturegateError(f"it holds no conversation with a model{':' * bool(causes)}{causes}")
-    return Source(recording.conversations, unread, other, _day_of(recording))
+    return Source(recording.conversations, unread, other, _day_of(recording), recording)
 
 
 def _day_of(recording: Recording) -> str:
@@ -91,7 +95,7 @@ def clean(conversation: Conversation, project: ScannedProject, path: str) -> Con
 
     Secrets are not removed: `refuse_faults` stops a conversation that holds one.
     """
-    return _cleaned([_as_recorded(conversation, path)], project)[0]
+    return _cleaned([_as_recorded(conversation, path)], project).parts[0]
 
 
 def _as_recorded(conversation: Conversation, path: str) -> Document:
@@ -103,10 +107,10 @@ def _as_recorded(conversation: Conversation, path: str) -> Document:
 
 
 def _cleaned(
-    parts: Sequence[Document], project: ScannedProject, contracts: Sequence[Document] = ()
-) -> list[Conversation]:
+    parts: Sequence[Document], project: ScannedProject, beside: Sequence[Document] = ()
+) -> Stable:
     """Clean a scenario's parts together, as one file may label a value that another has bare."""
-    linked = [*parts, *contracts]
+    linked = [*parts, *beside]
     named = [_document(part.path, redacted(part, project, linked).data) for part in parts]
     return stable_parts({part.path: part.value for part in named}, project.settings)
 
@@ -121,7 +125,11 @@ def _document(path: str, data: bytes) -> Document:
 def refuse_faults(project: ScannedProject, path: str, data: bytes) -> None:
     """Raise `FixturegateError` if `check` would not pass this conversation, as for a secret."""
     document = _document(path, data)
-    findings = conversation_rules.check(document) + leaks.check(document, project)
+    _refuse(conversation_rules.check(document), document, project)
+
+
+def _refuse(faults: list[Finding], document: Document, project: ScannedProject) -> None:
+    path, findings = document.path, faults + leaks.check(document, project)
     if any(finding.severity == "error" for finding in findings):
         project.masker.learn(document)
     errors = [f for f in findings_to_report(findings, project) if f.severity == "error"]
@@ -148,6 +156,13 @@ class Update(NamedTuple):
     """The new bytes of each file that changes, or None for one that is to be removed."""
     diff: Masked[FileDiff] | None
     """How the scenario changes, or None if it is new."""
+    requests_diff: Masked[FileDiff] | None = None
+    """How the requests of its tools change, if they do."""
+
+    @property
+    def changes_of_behaviour(self) -> list[Masked[FileDiff]]:
+        own = self.diff if self.diff and self.diff.value.status == "behaviour" else None
+        return list(filter(None, (own, self.requests_diff)))
 
     def write(self, top: str) -> None:
         """Change all of the files or, after a failure, none."""
@@ -177,20 +192,30 @@ class Scenario:
         return note if isinstance(note, str) else ""
 
     def update(
-        self, conversations: Sequence[Conversation], note: str = "", recorded: str = ""
+        self,
+        conversations: Sequence[Conversation],
+        note: str = "",
+        recorded: str = "",
+        traffic: ToolTraffic | None = None,
     ) -> Update:
         """Work out what to write so that the scenario holds these conversations.
 
-        A file whose behaviour is the same keeps its bytes, unless it gets another note.
+        A file whose behaviour is the same keeps its bytes, unless it gets another note. Without
+        `traffic`, the file of the tools' requests is left alone.
         """
         new_meta = {"recorded": recorded or date.today().isoformat()}
         new_meta |= {"note": note} if note else {}
         new: list[Conversation] = []
         files: dict[str, bytes | None] = {}
         old = list(self._old)
-        parts = self._parts(self._in_old_order(conversations))
+        requests = traffic and RequestsFile(self._project, self._path, traffic, conversations)
+        drafts = [requests.draft] if requests and requests.draft else []
+        parts = self._parts(self._in_old_order(conversations, drafts))
         contracts = contract_files(self._project, [part.path for part in parts])
-        pairs = itertools.zip_longest(self.documents, _cleaned(parts, self._project, contracts))
+        linked = [*parts, *contracts, *drafts]
+        stable = _cleaned(parts, self._project, [*contracts, *drafts])
+        pairs = itertools.zip_longest(self.documents, stable.parts)
+        stored: list[Conversation] = []
         renewing: dict[str, dict[str, str]] = {}
         for number, (document, conversation) in enumerate(pairs, start=1):
             path = part_path(self._path, number)
@@ -199,6 +224,7 @@ class Scenario:
                 continue
             new.append(self._with_meta(conversation, path, document, new_meta))
             data = self._bytes_for(new[-1], document)
+            stored.append(_document(path, data).value)
             if document is None or data != document.data:
                 refuse_faults(self._project, path, data)
                 files[path] = data
@@ -207,11 +233,16 @@ class Scenario:
                 for contract in contract_files(self._project, [path]):
                     renewing.setdefault(contract.path, {}).update(pseudonyms)
         for contract in contracts:
-            data = self._in_step(contract, [*parts, *contracts], renewing.get(contract.path, {}))
+            data = self._in_step(contract, linked, renewing.get(contract.path, {}))
             if data != contract.data:
                 files[contract.path] = data
-        settings = self._project.settings
-        return Update(files, compare_conversations(old, new, self._path, settings) if old else None)
+        diff = compare_conversations(old, new, self._path, self._project.settings) if old else None
+        if requests is None:
+            return Update(files, diff)
+        changed, requests_diff = requests.update(linked, stable.stand_ins, self._old, stored)
+        if written := changed.get(requests.path):
+            _refuse([], Document(requests.path, written), self._project)
+        return Update(files | changed, diff, requests_diff)
 
     def _parts(self, conversations: Sequence[Conversation]) -> list[Document]:
         numbered = enumerate(conversations, start=1)
@@ -258,14 +289,17 @@ class Scenario:
             return document.data
         return rewritten(document, {**old, "meta": new["meta"] | old["meta"] | {"note": note}})
 
-    def _in_old_order(self, conversations: Sequence[Conversation]) -> list[Conversation]:
+    def _in_old_order(
+        self, conversations: Sequence[Conversation], beside: Sequence[Document]
+    ) -> list[Conversation]:
         """Order the conversations as the files are, since concurrent ones come in any order."""
         if len(self.documents) < 2:
             return list(conversations)
         places: dict[bytes, int] = {}
         for place, old in enumerate(self._old):
             places.setdefault(_opening(old), place)
-        openings = [_opening(one) for one in _cleaned(self._parts(conversations), self._project)]
+        cleaned = _cleaned(self._parts(conversations), self._project, beside).parts
+        openings = list(map(_opening, cleaned))
         if len(set(openings)) < len(openings) or not places.keys() >= set(openings):
             return list(conversations)
         by_opening = dict(zip(openings, conversations, strict=True))

@@ -57,6 +57,8 @@ def redacted(
     if document.syntax == "yaml":
         text = edited_yaml(document.text, document.value, new, pseudonymiser.text)
         data = text.encode(json.detect_encoding(document.data))
+    elif document.is_tool_requests:
+        data = json_text.dumps(new, indent=True) + b"\n"
     else:
         data = rewritten(document, new)
     return Redacted(data, len(own) or len(pseudonymiser.pairs))
@@ -70,7 +72,7 @@ def _personal_leaks(document: Document, project: ScannedProject) -> list[Leak]:
 def _kept(document: Document, leaks: list[Leak], project: ScannedProject) -> set[str]:
     """Return the values that stay in a file: those allowed, or all if it is never rewritten."""
     values = {leak.value for leak in leaks if leak.rule != ADDRESS_PART}
-    if document.kind == "recording":
+    if _is_another_recorders(document):
         return values
     return values - {leak.value for leak, _ in not_allowed(document.path, leaks, project.settings)}
 
@@ -101,8 +103,12 @@ def contract_files(project: Project, paths: Collection[str]) -> list[Document]:
     return list(filter(None, map(project.document, files)))
 
 
+def _is_another_recorders(document: Document) -> bool:
+    return document.kind == "recording" and not document.is_tool_requests
+
+
 def _refuse_unless_ours(document: Document) -> None:
-    if document.kind == "recording":
+    if _is_another_recorders(document):
         raise FixturegateError(
             "a recording is never rewritten, since replay depends on its bytes; filter the values "
             "in its recorder, or make a conversation of it with `fixturegate import`"

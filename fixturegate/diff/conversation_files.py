@@ -113,6 +113,11 @@ def _same_behaviour(diff: FileDiff, old: Side, new: Side, churned: set[str]) -> 
         may_have_lost_a_leak = not new.project.masker.scanner.is_clean(churn.dropped())
     if not churned:
         return diff._replace(reason="the same conversation, and no new noise")
+    if before.is_tool_requests and after.is_tool_requests:
+        digests = [one.value.get("results_digest") for one in (before, after)]
+        if not same(*digests):
+            # The new results may repeat a time or an id, so a revert could break the replay.
+            return diff._replace(reason="the same requests, recorded with new results")
     if may_have_lost_a_leak and old.leaks(diff.path) - new.leaks(diff.path):
         # Calling this noise would advise a revert that brings the value back.
         return diff._replace(reason="a secret or personal value was removed")

@@ -176,11 +176,16 @@ class Document:
             return kind
         if not self.error and self.eval_format:
             return "eval"
-        if (recording := self.recording) and recording.has_model_traffic:
+        if (recording := self.recording) and (recording.has_model_traffic or self.is_tool_requests):
             return "recording"
         # A cassette may hold nothing but telemetry, which quotes conversations.
         has_more = not recording or recording.other_fields or recording.unread
         return "recording" if has_more and self._has_signs else "other"
+
+    @property
+    def is_tool_requests(self) -> bool:
+        """Whether this is our own file of the requests that a conversation's tools made."""
+        return self.recording is not None and self.recording.container == "fixturegate"
 
     @property
     def _has_signs(self) -> bool:

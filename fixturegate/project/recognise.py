@@ -58,6 +58,8 @@ def own_kind(value: Json) -> FileKind | None:
 
 def kind_of_broken(text: str) -> FileKind | None:
     """Return the kind that the keys in an unparsable text point to, or None."""
+    if re.search(r'"recorded_with": ?"fixturegate"', text):
+        return "recording"
     for kind, signs in _SIGNS:
         if all(re.search(sign, text) for sign in signs):
             return kind if kind != "recording" or _mentions_model_url(text) else None

@@ -1,4 +1,4 @@
-"""The names of a scenario's files: its conversations, and the record of what they used."""
+"""The names of a scenario's files: its conversations, and the records beside them."""
 
 from __future__ import annotations
 
@@ -26,6 +26,11 @@ def first_part(path: str) -> str:
 def usage_path(path: str) -> str:
     """Return the path of a scenario's usage record, given that of any of its files."""
     return first_part(path).removesuffix(".json") + USAGE_SUFFIX
+
+
+def requests_path(path: str) -> str:
+    """Return the path of the file that holds the HTTP requests of a conversation's tools."""
+    return f"{path.removesuffix('.json')}.http.json"
 
 
 def is_usage_record(path: str, value: Json) -> bool:

@@ -36,7 +36,7 @@ def decode(headers: Json, stored: Json, pointer: Pointer = (), unwrap: Unwrap = 
         return Message(named, stored, pointer, "its base64 or hex is damaged")
     try:
         if isinstance(body, bytes):
-            body = _from_bytes(_decompressed(body, named))
+            body = _from_bytes(decompressed(body, named))
             if isinstance(body, bytes):
                 body = _try_decompressing(body)
         if isinstance(body, str):
@@ -111,7 +111,8 @@ def _text(value: Json) -> str:
     return value.decode("latin-1") if isinstance(value, bytes) else str(value)
 
 
-def _decompressed(data: bytes, headers: Headers) -> bytes:
+def decompressed(data: bytes, headers: Headers) -> bytes:
+    """Undo a body's compression, if it has any. Raises `InputError`."""
     # Recorders drop the header and keep the coding, or the reverse, so the bytes decide.
     declared = ",".join(headers.get("content-encoding", ())).lower().replace(" ", "").split(",")
     unmarked = [coding for coding in declared if coding in ("br", "deflate")]

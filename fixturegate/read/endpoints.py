@@ -86,6 +86,11 @@ def is_model_call(exchange: Exchange) -> bool:
     return is_model_response(first_object(exchange.response.body))
 
 
+def holds_turns(exchange: Exchange) -> bool:
+    """Tell whether an exchange is a model call that belongs in a conversation."""
+    return is_model_call(exchange) and not has_no_conversation(exchange.url)
+
+
 def is_to_provider(exchange: Exchange) -> bool:
     """Tell whether a model provider answered, at any of its endpoints."""
     url = exchange.url
@@ -159,8 +164,17 @@ def why_not_read(url: str) -> str:
 
 def is_ignored(url: str) -> bool:
     """Tell whether a URL is for signing in or telemetry, which differ in every recording."""
+    return _is_at(_SIGNING_IN + _TELEMETRY, url)
+
+
+def signs_in(url: str) -> bool:
+    """Tell whether a URL is one at which a cloud's clients get their tokens."""
+    return _is_at(_SIGNING_IN, url)
+
+
+def _is_at(places: tuple[str, ...], url: str) -> bool:
     place = bare_url(url).partition("//")[2].replace(":443/", "/", 1) + "/"
-    return re.match("|".join(_SIGNING_IN + _TELEMETRY), place) is not None
+    return re.match("|".join(places), place) is not None
 
 
 @lru_cache(256)

@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from ..core.json_values import Json, JsonObject, Pointer
 
+TOOL_REQUESTS = "fixturegate"
+"""The recorder's name for our own file of the requests that tools made."""
+
 
 class Stream(NamedTuple):
     """A streamed body: the payload of each event, parsed where it is JSON."""

@@ -111,6 +111,8 @@ def _remedy_for(leak: Leak, path: str, kind: FileKind, container: str) -> str:
     """Say what to do about a leak. `container` is the recorder's name, if the file has one."""
     if leak.rule == UNDECODABLE:
         return "Restore it, or record it again with compression off."
+    if container == "fixturegate":
+        kind, container = "conversation", ""  # Our own file is mended as its conversation is.
     is_recorded = bool(container) or kind == "recording"
     again = f"record again, removing it with {_filter_of(container)}"
     if leak.rule.is_secret:

@@ -7,6 +7,7 @@ import itertools
 import os
 from collections.abc import Iterator
 
+from ..authoring.tool_requests.file import stored_requests
 from ..checks import conversation_rules, readable
 from ..checks.runner import findings_to_report
 from ..core import rules
@@ -14,6 +15,7 @@ from ..core.conversation import Call, Conversation, Result, Turn
 from ..core.errors import FixturegateError
 from ..core.json_values import Json, JsonObject
 from ..git.trees import WorkingTree
+from ..project.document import Document
 from ..project.scenario_files import part_path
 from ..project.settings import Settings
 from ..read.written_calls import CallView
@@ -48,6 +50,8 @@ class Fixture:
         """The refs of the results that this variant changed."""
         self.failing: frozenset[str] = frozenset()
         """The refs of the written calls that fail in this variant, which text cannot say."""
+        self.tool_requests: Document | None = None
+        """The file of the HTTP requests that its tools made, if it has one."""
 
     def __repr__(self) -> str:
         return f"<Fixture {self.path}{''.join(f' with {ref}' for ref in sorted(self.altered))}>"
@@ -105,6 +109,7 @@ class Fixture:
 
     def _with_result(self, call: str, output: Json, *, is_error: bool | None = None) -> Fixture:
         variant = Fixture(self._conversation, self.path, self.settings)
+        variant.tool_requests = self.tool_requests
         view = CallView(variant._conversation)
         result = self._result(view, call)
         ref = result["ref"]
@@ -178,7 +183,9 @@ def load(path: StrPath) -> Fixture:
         strict = ScannedProject(project.tree, project.settings._replace(allow=()))
         raise FixturegateError(listing(strict.masker.publish(findings_to_report(findings, strict))))
     assert document.conversation is not None  # Otherwise there would be findings.
-    return Fixture(document.conversation, name, project.settings)
+    fixture = Fixture(document.conversation, name, project.settings)
+    fixture.tool_requests = stored_requests(project, name)
+    return fixture
 
 
 def load_scenario(path: StrPath) -> list[Fixture]:

@@ -5,15 +5,19 @@ from __future__ import annotations
 import contextlib
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterable, Callable, Iterable, Iterator, Mapping
 from importlib.metadata import PackageNotFoundError, version
 from typing import Any, NamedTuple
 
+from ..authoring.tool_requests.selection import Captured
 from ..core.errors import UsageError, note_caught
-from ..core.json_values import JsonObject
+from ..core.json_values import Json, JsonObject, map_json
 from ..read.bodies import decode
+from ..read.endpoints import is_model_call
 from ..read.exchange import Exchange
+from ..read.traffic.contents import described
 from ..syntax.json_text import dumps
+from .own_server import is_served_here
 
 _OLDEST_VCRPY = 10
 """An older one may not know httpx2, and would let the SDKs' requests through unseen."""
@@ -23,6 +27,7 @@ class HttpResponse(NamedTuple):
     status: int
     headers: dict[str, list[str]]
     body: bytes
+    reason: str = ""
 
 
 class HttpRequest(NamedTuple):
@@ -40,27 +45,35 @@ class SentRequest(NamedTuple):
     """The body as JSON, to search in."""
 
 
-class Captured(NamedTuple):
-    """An exchange that really happened. Its times are in seconds, from `time.monotonic`."""
-
-    exchange: Exchange
-    started: float
-    ended: float
-    """When the last byte of the response had arrived."""
-
-
-def exchange_of(sent: HttpRequest, received: HttpResponse, number: int = 0) -> Exchange:
+def exchange_of(sent: HttpRequest, received: HttpResponse) -> Exchange:
     """Decode a request and its response into the form that the readers take."""
     request = decode(sent.headers, sent.body)
     response = decode(received.headers, received.body)
-    return Exchange(sent.method.upper(), sent.url, received.status, request, response, (number,))
+    return Exchange(sent.method.upper(), sent.url, received.status, request, response, (0,))
+
+
+def _as_data(body: Any) -> Json:
+    """Return a body that is still an object as JSON, with a file or a stream by its type's name."""
+
+    def leaf(value: Any) -> Json:
+        if value is None or isinstance(value, str | int | float):
+            return value
+        if isinstance(value, bytes | bytearray | memoryview):
+            return described(bytes(value))
+        if hasattr(value, "_fields"):  # This is aiohttp's `FormData`.
+            return [[options.get("name"), _as_data(part)] for options, _, part in value._fields]
+        if isinstance(value, Mapping):
+            return _as_data(list(value.items()))
+        return type(value).__name__ if isinstance(value, Iterable | AsyncIterable) else str(value)
+
+    return map_json(body, leaf, key=str)
 
 
 def _request_from_vcr(request: Any) -> HttpRequest:
     body = request.body_bytes or b""
     if not isinstance(body, bytes):
         # aiohttp hands over `json=` and forms before it has encoded them.
-        body = dumps(body) if isinstance(body, dict) else b""
+        body = dumps(_as_data(body))
     headers = {name: [value] for name, value in request.headers.items()}
     return HttpRequest(request.method, request.uri, headers, body)
 
@@ -103,38 +116,53 @@ def capturing() -> Iterator[list[Captured]]:
 
         def _append_filtered_request(self, request: Any, response: Any) -> None:
             ended = time.monotonic()
+            # The steps of a redirect that aiohttp followed are seen only afterwards.
+            started = getattr(request, "started", ended)
             headers = {name: list(values) for name, values in response["headers"].items()}
-            body = response["body"].get("string", b"")
-            received = HttpResponse(response["status"]["code"], headers, body)
+            status, body = response["status"], response["body"].get("string", b"")
+            received = HttpResponse(status["code"], headers, body)
+            exchange = exchange_of(_request_from_vcr(request), received)
+            # The search for a server is slow, and matters only if it may have asked the model.
+            inner = (one.exchange for one in captured if one.started >= started)
+            is_own = not is_model_call(exchange) and any(map(is_model_call, inner))
+            is_own = is_own and is_served_here(exchange.url)
+            clock, reason = time.time() - (ended - started), status["message"] or ""
             with lock:
-                exchange = exchange_of(_request_from_vcr(request), received, len(captured))
-                # The steps of a redirect that aiohttp followed are seen only afterwards.
-                captured.append(Captured(exchange, getattr(request, "started", ended), ended))
+                exchange = exchange._replace(pointer=(len(captured),))
+                captured.append(Captured(exchange, started, ended, clock, body, reason, is_own))
 
     with Capturing.use(path="", record_mode="all"):
         yield captured
 
 
 @contextlib.contextmanager
-def answering_with(
-    respond: Callable[[HttpRequest], HttpResponse], passes: Callable[[HttpRequest], bool]
-) -> Iterator[None]:
-    """Answer every request with `respond`, except those that `passes` lets through."""
+def answering_with(respond: Callable[[HttpRequest], HttpResponse | None]) -> Iterator[None]:
+    """Answer every request with `respond`, and really send those for which it returns None."""
+
+    def answer_to(request: Any) -> HttpResponse | None:
+        # vcrpy asks about one request several times.
+        if not hasattr(request, "answer"):
+            request.answer = respond(_request_from_vcr(request))
+        answer: HttpResponse | None = request.answer
+        return answer
 
     class Answering(_cassette_class()):  # type: ignore[misc]
         def filter_request(self, request: Any) -> Any:
-            return None if passes(_request_from_vcr(request)) else request
+            return request if answer_to(request) else None
 
         def can_play_response_for(self, request: Any) -> bool:
-            return not passes(_request_from_vcr(request))
+            return answer_to(request) is not None
+
+        def find_requests_with_most_matches(self, request: Any) -> list[tuple[Any]]:
+            return [(request,)]  # This is how vcrpy follows a redirect for aiohttp.
 
         def append(self, request: Any, response: Any) -> None:
             pass
 
         def play_response(self, request: Any) -> Any:
-            status, headers, body = respond(_request_from_vcr(request))
+            status, headers, body, reason = request.answer
             return {
-                "status": {"code": status, "message": ""},
+                "status": {"code": status, "message": reason},
                 "headers": headers,
                 "body": {"string": body},
             }

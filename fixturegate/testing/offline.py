@@ -21,6 +21,18 @@ def is_local(host: str) -> bool:
     return address.is_loopback or address.is_unspecified
 
 
+def is_allowed(host: str, allowed: Collection[str]) -> bool:
+    """Tell whether `allow_hosts` names a host. `localhost` names each loopback address."""
+    return host in allowed or ("localhost" in allowed and bool(host) and is_local(host))
+
+
+def host_names(allow_hosts: Collection[str]) -> frozenset[str]:
+    """Return the `allow_hosts` option in lower case. Raises `ValueError` for a lone string."""
+    if isinstance(allow_hosts, str):
+        raise ValueError("`allow_hosts` is a list of host names")
+    return frozenset(host.lower() for host in allow_hosts)
+
+
 @contextlib.contextmanager
 def offline(allowed: Collection[str], refused: Callable[[str], None]) -> Iterator[None]:
     """Refuse to look up or connect to any host but this machine and the allowed ones."""

@@ -6,7 +6,9 @@ import copy
 from collections.abc import Iterable
 from typing import TypeVar
 
+from ..authoring.shared_times import with_recorded_constants
 from ..core.conversation import Call, Conversation, Result, Turn
+from ..core.json_values import JsonObject
 from ..diff import echoes, minted_ids
 from ..diff.conversation_files import compare_conversations
 from ..diff.file_diff import FileDiff
@@ -15,13 +17,14 @@ from ..diff.normalising import Normalised
 from ..diff.overrides import Overrides
 from ..read.written_calls import CallView
 from ..scan.masker import Masked, Masker
-from ..syntax.json_text import same
+from ..syntax.json_text import dumps, same
 from .fixture import Fixture
 from .pseudonym_map import PseudonymMap
+from .request_matching import Filling
 from .script import Aspect, ComparedView, script_of
 from .tool_schemas import strict_tools
 
-_Part = TypeVar("_Part", Turn, Result)
+_Part = TypeVar("_Part", Turn, Result, JsonObject)
 
 _END: Turn = {"from": "assistant"}
 
@@ -57,7 +60,7 @@ class Playback:
         """The refs of the results that the code is known to have had."""
         self._replies_given = 0
         """How many replies the code has had, counting any in the history that it began with."""
-        self._live_ids: dict[str, str] = {}
+        self.live_ids: dict[str, str] = {}
         self._pseudonyms = PseudonymMap(fixture.settings, self._recorded)
         self.waiting: list[Call] = []
         """The calls of the latest reply that have not been run."""
@@ -94,14 +97,17 @@ class Playback:
         if is_same:
             self._note_sent_back(expected, actual)
             return None
+        if others := [other for other in others if other is not self]:
+            actual = with_recorded_constants(actual, expected["turns"])
         pseudonyms = copy.deepcopy(self._pseudonyms)
         expected = pseudonyms.matched(expected, actual)
         borrowed = {
             recorded_id: live_id
             for other in others
-            for recorded_id, live_id in other._live_ids.items()
-            if other is not self and echoes.finder([live_id])(actual)
+            for recorded_id, live_id in other.live_ids.items()
+            if echoes.finder([live_id])(actual)
         }
+        borrowed |= _ids_of_running_tools(echoes.replacer(borrowed)(expected), actual, others)
         expected = echoes.replacer(borrowed)(expected)
         live_ids = borrowed | self._ids_between(expected, actual)
         expected = echoes.replacer(live_ids)(expected)
@@ -111,7 +117,7 @@ class Playback:
         diff = compare_conversations([before], [after], self.fixture.path, self.fixture.settings)
         if diff.value.status == "behaviour":
             return diff
-        self._pseudonyms, self._live_ids = pseudonyms, self._live_ids | live_ids
+        self._pseudonyms, self.live_ids = pseudonyms, self.live_ids | live_ids
         self._note_sent_back(expected, actual)
         return None
 
@@ -127,8 +133,8 @@ class Playback:
         if number >= len(self._replies):
             return None
         self._replies_given = number + 1
-        self.waiting = self._as_live(self._with_calls(self._replies[number])).get("calls", [])
-        return self._as_live(self._script[self._replies[number]])
+        self.waiting = self.as_live(self._with_calls(self._replies[number])).get("calls", [])
+        return self.as_live(self._script[self._replies[number]])
 
     def _with_calls(self, index: int) -> Turn:
         """Return a turn of the script, with any calls that its text spells."""
@@ -153,10 +159,10 @@ class Playback:
             ) - minted_ids.random_pieces(actual)
         return bind_ids(old.conversation, new.conversation, gone, come, followed)
 
-    def _as_live(self, value: _Part) -> _Part:
+    def as_live(self, value: _Part) -> _Part:
         """Return a copy with this run's ids and personal data in place of the recorded ones."""
         live: _Part = copy.deepcopy(
-            self._pseudonyms.restored(echoes.replacer(self._live_ids)(value))
+            self._pseudonyms.restored(echoes.replacer(self.live_ids)(value))
         )
         return live
 
@@ -167,11 +173,21 @@ class Playback:
             self._replies[self._replies_given] == self._replies[self._replies_given - 1] + 1
         )
 
+    @property
+    def has_ended(self) -> bool:
+        """Whether the code has had every reply."""
+        return self._replies_given >= len(self._replies)
+
+    @property
+    def may_stop_early(self) -> bool:
+        """Whether the code need not do all that it did in the recording."""
+        return bool(self.fixture.altered) or self._view.ignores("ending")
+
     def deliver(self, call: Call) -> Result | None:
         """Return the call's result for the code to have, or None if none is recorded."""
         self._delivered.add(call["ref"])
         result = self._results.get(call["ref"])
-        return self._as_live(result) if result else None
+        return self.as_live(result) if result else None
 
     def undelivered(self) -> list[Call]:
         """Return the calls whose varied result the code was not given and did not send back."""
@@ -199,6 +215,19 @@ class Playback:
         whole: Conversation = {"meta": {}, "turns": self._script}
         played: Conversation = {"meta": {}, "turns": self._script[:end]}
         return compare_conversations([whole], [played], self.fixture.path, self.fixture.settings)
+
+
+def _ids_of_running_tools(
+    expected: Conversation, actual: Conversation, others: Iterable[Playback]
+) -> dict[str, str]:
+    """Map the ids that a tool has minted and not yet returned, for a tool that asks a model."""
+    due = [other._results.get(call["ref"]) for other in others for call in other.waiting]
+    settled = {one for other in others for one in other.live_ids}
+    if not (unseen := set(minted_ids.stand_ins_in(dumps(due).decode())) - settled):
+        return {}
+    filling = Filling({}, dumps(expected).decode())
+    filling.filled(expected, actual)
+    return {old: new for old, new in filling.ids.items() if old in unseen and old != new}
 
 
 def _replies_before(live: Conversation) -> int:

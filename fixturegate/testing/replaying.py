@@ -24,7 +24,8 @@ from ..syntax.json_text import dumps
 from . import interception, writers
 from .fixture import Fixture, StrPath, load_scenario
 from .interception import HttpRequest, HttpResponse, SentRequest
-from .offline import is_local, offline
+from .offline import host_names, offline
+from .other_requests import OtherRequests
 from .playback import Playback
 from .script import Aspect
 
@@ -52,11 +53,12 @@ class Replay:
         self.requests: list[SentRequest] = []
         """What the code under test sent, in order."""
         self._playbacks = playbacks
-        self._allow_hosts = allow_hosts
         self._started: list[Playback] = []
         self._exchanges: list[Exchange] = []
         self._failure = ""
         self._masker = Masker(playbacks[0].fixture.settings)
+        self._others = OtherRequests(playbacks, allow_hosts, self._masker, self._fail)
+        self._stood_in: set[str] = set()
         self._lock = threading.RLock()
 
     def run_tool(self, tool: str, args: Mapping[str, Json] | None = None) -> Json:
@@ -71,6 +73,7 @@ class Replay:
                         if (result := playback.deliver(call) or next(later, None)) is None:
                             raise self._fail(f"the call of `{tool}` has no recorded result")
                         playback.waiting.remove(call)
+                        self._stood_in.add(tool)
                         if result.get("is_error"):
                             raise ToolError(result["output"])
                         return result["output"]
@@ -93,22 +96,17 @@ class Replay:
         self._failure = self._failure or message
         return Diverged(self._failure)
 
-    def _may_pass(self, sent: HttpRequest) -> bool:
-        """Tell whether a request may really be sent. A conversation with a model never may."""
-        host = urlsplit(sent.url).hostname or ""
-        if host not in self._allow_hosts and not is_local(host):
-            return False
-        exchange = interception.exchange_of(sent, _PENDING)
-        if endpoints.has_no_conversation(sent.url):
-            return host in self._allow_hosts
-        return not endpoints.is_model_call(exchange)
-
-    def _respond(self, sent: HttpRequest) -> HttpResponse:
+    def _respond(self, sent: HttpRequest) -> HttpResponse | None:
+        """Return the response, or None if the request may be sent. One to a model never may."""
         # An SDK would retry after an exception, so a failure is raised only when the block ends.
         with self._lock:
             try:
+                pending = interception.exchange_of(sent, _PENDING)
+                is_other = not endpoints.holds_turns(pending) or endpoints.is_ignored(sent.url)
+                if is_other and self._others.passes(pending):
+                    return None
                 if not self._failure:
-                    return self._answer(sent)
+                    return self._others.answer(pending) if is_other else self._answer(sent, pending)
             except Diverged:
                 pass
             except Exception as error:
@@ -118,12 +116,8 @@ class Replay:
                 400, {"type": "invalid_request_error", "message": self._failure}
             )
 
-    def _answer(self, sent: HttpRequest) -> HttpResponse:
-        pending = interception.exchange_of(sent, _PENDING)
-        if endpoints.is_ignored(sent.url):
-            return writers.error_response(
-                403, {"message": "fixturegate's replay sends nothing out"}
-            )
+    def _answer(self, sent: HttpRequest, pending: Exchange) -> HttpResponse:
+        self._others.note_model_request()
         api, body = self._api_of(pending), pending.request.body
         assert isinstance(body, dict)
         self.requests.append(SentRequest(body, dumps(body).decode()))
@@ -152,16 +146,11 @@ class Replay:
         return f"request {len(self.requests)}"
 
     def _api_of(self, exchange: Exchange) -> str:
-        provider = (
-            next(providers_for(exchange), None) if endpoints.is_model_call(exchange) else None
-        )
+        provider = next(providers_for(exchange), None)
         where = urlsplit(exchange.url)
         sent = f"the code sent {exchange.method} to {where.hostname}{where.path}"
-        if provider is None or endpoints.has_no_conversation(exchange.url):
-            raise self._fail(
-                f"{sent}, which is no part of a conversation; stub that call, or name the host"
-                " in `allow_hosts`"
-            )
+        if provider is None:
+            raise self._fail(f"{sent}, which is no part of a conversation; stub that call")
         if provider.name not in writers.WRITERS or not isinstance(exchange.request.body, dict):
             raise self._fail(f"{sent}, but replay answers only {', '.join(writers.WRITERS)}")
         return provider.name
@@ -200,6 +189,8 @@ class Replay:
                     f"the variant's result of `{call['tool']}` never reached the code,"
                     f" so it was not tested. {remedy}"
                 )
+        if is_complete:
+            self._others.finish(self._stood_in)
         if self._failure:
             raise Diverged(self._failure) from None
 
@@ -219,17 +210,15 @@ def replay(
 ) -> Iterator[Replay]:
     """Answer every model request in the block from a conversation. Raises `Diverged` at its end.
 
-    `strict` also compares the model and the parameters. `allow_hosts` may be reached by what is
-    not a conversation, such as a tool's own requests.
+    `strict` also compares the model and the parameters. `allow_hosts` are really reached by what is
+    not a conversation. Any other request of a tool is answered as it was recorded.
     """
     __tracebackhide__ = True
     if isinstance(ignore, str) or not set(ignore) <= set(get_args(Aspect)):
         raise ValueError(f"`ignore` is a list of any of {', '.join(get_args(Aspect))}")
-    if isinstance(allow_hosts, str):
-        raise ValueError("`allow_hosts` is a list of host names")
+    hosts = host_names(allow_hosts)
     fixtures = [conversation] if isinstance(conversation, Fixture) else load_scenario(conversation)
     playbacks = [Playback(one, frozenset(ignore), strict=strict) for one in (*fixtures, *more)]
-    hosts = {host.lower() for host in allow_hosts}
     session = Replay(playbacks, hosts)
 
     def refuse(host: str) -> None:
@@ -239,7 +228,7 @@ def replay(
         with (
             _placeholder_keys(),
             offline(hosts, refuse),
-            interception.answering_with(session._respond, session._may_pass),
+            interception.answering_with(session._respond),
         ):
             yield session
     except Exception:

@@ -78,7 +78,7 @@ class Scenarios:
         if not isinstance(path, Fixture):
             given, path = os.fspath(path), os.path.normpath(os.path.join(self._root, path))
             if self._rerecording and self._rerecording.claims(path):
-                recorder = Recorder(path, note)
+                recorder = Recorder(path, note, allow_hosts)
                 recording = _Recording(recorder, real_tools, self._fail)
                 with recorder.capture(), self._running(recording):
                     yield True

@@ -8,6 +8,7 @@ from collections import Counter
 from datetime import date
 
 from fixturegate.authoring.importing import Scenario, Source, scenario_file, source_of
+from fixturegate.authoring.tool_requests.selection import traffic_in
 from fixturegate.core.errors import FixturegateError, UsageError
 from fixturegate.core.failures import final_failure
 from fixturegate.report.text import render_file
@@ -28,6 +29,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="default: the day in the recording, else today",
     )
     parser.add_argument("--force", action="store_true", help="replace the scenario if it exists")
+    parser.add_argument(
+        "--tool-requests",
+        action="store_true",
+        help="keep the tools' own HTTP requests too, for replay",
+    )
     parser.add_argument(
         "--partial", action="store_true", help="go on though some model traffic cannot be read"
     )
@@ -76,12 +82,20 @@ def run(options: argparse.Namespace) -> int:
     path = workspace.tree.relative(os.path.join(options.out, scenario_file(options.scenario)))
     source = _source(workspace, options)
     recorded = options.recorded.isoformat() if options.recorded else source.recorded
-    update = Scenario(workspace, path).update(source.conversations, options.note, recorded)
+    scenario = Scenario(workspace, path)
+    traffic = traffic_in(source.recording) if options.tool_requests else None
+    update = scenario.update(source.conversations, options.note, recorded, traffic)
     taken = [name for name in update.files if os.path.lexists(workspace.tree.os_path(name))]
-    if update.diff and update.diff.value.status == "behaviour":
-        terminal.emit(render_file(update.diff, colour=terminal.wants_colour()))
+    for diff in update.changes_of_behaviour:
+        terminal.emit(render_file(diff, colour=terminal.wants_colour()))
     if (taken or (update.diff and update.files)) and not options.force:
-        shown = workspace.path_from_here(taken[0] if taken else path)
+        name = taken[0] if taken else path
+        shown = workspace.path_from_here(name)
+        if (document := workspace.document(name)) and document.kind == "contract":
+            raise FixturegateError(
+                f"the contract {shown} has personal data that must get the conversation's"
+                " pseudonyms; to rewrite it, add --force"
+            )
         raise FixturegateError(f"{shown} exists already; to replace it, add --force")
     update.write(workspace.tree.top)
     for name, data in update.files.items():
@@ -92,6 +106,6 @@ def run(options: argparse.Namespace) -> int:
         terminal.say(
             f"{workspace.path_from_here(path)}: the same behaviour, so it was left as it is"
         )
-    if left_out := source.unread + source.other:
+    if left_out := source.unread + ([] if traffic else source.other):
         terminal.say(workspace.masker.mask(f"Not imported:{_listed(left_out)}"))
     return 0

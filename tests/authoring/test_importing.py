@@ -7,7 +7,7 @@ import pytest
 import yaml
 
 from fixturegate.testing import FAKE_SECRET
-from tests.support import ROOT, calls, conversation, results, user
+from tests.support import ROOT, calls, contract, conversation, results, user
 from tests.testing.agents import EMAIL
 from tests.testing.provider import chat
 
@@ -116,6 +116,28 @@ def test_traffic_without_turns_is_listed(run):
     done = run([embedding, embedding, *interactions()])
     assert done.returncode == 0 and "/v1/embeddings) (2 times)" in done.stdout
     assert "holds no conversation" in run([embedding]).stderr
+
+
+def test_a_tools_requests_are_imported_when_asked_for(repo, run):
+    first, second = interactions()
+    refund = interaction({"amount": 20, "email": EMAIL}, {"state": "done"}, "refunds")
+    entries = [first, refund, second]
+    assert "Not imported" in run(entries).stdout
+    assert run(entries, "--tool-requests", "--force").stdout == "out/ticket.http.json: written\n"
+    text = (repo.path / "out/ticket.http.json").read_text()
+    assert repo.rules("out") == [] and EMAIL not in text and FAKE_SECRET not in text
+    [entry] = json.loads(text)["exchanges"]
+    assert (entry["tools"], entry["request"]["body"]["amount"]) == (["open_ticket"], 20)
+    assert run(interactions("late"), "--force").returncode == 0
+    assert (repo.path / "out/ticket.http.json").read_text() == text
+
+
+def test_a_contract_that_would_be_rewritten_is_named_as_such(repo, run):
+    linked = contract(input={"question": f"Write to {EMAIL}."}, conversation="ticket.json")
+    repo.write("out/ticket.contract.json", linked)
+    done = run(interactions())
+    assert "the contract out/ticket.contract.json has personal data" in done.stderr
+    assert done.returncode == 1 and not (repo.path / "out/ticket.json").exists()
 
 
 def test_a_conversation_from_another_recorder_is_cleaned(repo):

@@ -120,3 +120,55 @@ def test_an_id_that_the_code_had_before_a_tool_returned_it_is_kept(url, tmp_path
     assert ticket in (tmp_path / "ticket.json").read_text()
     with replay(tmp_path / "ticket.json"):
         run()
+
+
+def test_a_tool_that_mints_an_id_may_itself_ask_a_model_about_it(url, tmp_path):
+    def tools(other=None):
+        desk = Desk()
+
+        def run(tool, args):
+            made = desk(tool, args)
+            if "open" in tool:
+                question = f"Grade {made['ticket_id']}, made at {made['created_at']}"
+                answer = ask(url, [{"role": "user", "content": question + (other or "")}]).content
+                assert made["ticket_id"] in answer
+            return made
+
+        return run
+
+    for _ in range(2):
+        with record(tmp_path / "ticket.json", note="a tool asks") as recorder:
+            Chat(url)(tools())
+    assert "the same behaviour" in recorder.report
+    with replay(tmp_path / "ticket.json"):
+        assert "is done" in Chat(url)(tools())
+    with pytest.raises(Diverged, match="again"), replay(tmp_path / "ticket.json"):
+        Chat(url)(tools(" again"))
+
+
+@pytest.mark.parametrize("spell", [json.dumps, str])
+def test_a_judge_is_shown_a_results_times(url, tmp_path, spell):
+    def run(tools, due="2031-05-04T10:00:00Z"):
+        results = []
+
+        def noted(*call):
+            results.append(dict(sorted(tools(*call).items())))
+            return results[-1]
+
+        Chat(url)(noted)
+        ask(url, [{"role": "user", "content": f"Grade {spell(results)}, due {due}"}])
+
+    def timed():
+        desk = Desk()
+        return lambda *call: desk(*call) | {"latency_ms": uuid.uuid4().int % 10**6}
+
+    for _ in range(2):
+        with record(tmp_path / "ticket.json", note="judged") as recorder:
+            run(timed())
+    assert "the same behaviour" in recorder.report
+    with replay(tmp_path / "ticket.json"):
+        run(timed())
+    with replay(tmp_path / "ticket.json") as session:
+        run(session.run_tool)
+    with pytest.raises(Diverged, match="2032"), replay(tmp_path / "ticket.json"):
+        run(timed(), due="2032-05-04T10:00:00Z")

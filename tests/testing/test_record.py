@@ -119,7 +119,7 @@ def test_a_final_error_is_replayed_as_the_sdks_own_exception(provider, tmp_path)
     assert raised.value.code == "context_length"
 
 
-def test_a_tools_own_traffic_is_left_out(provider, tmp_path):
+def test_a_tools_own_traffic_is_no_part_of_the_conversation(provider, tmp_path):
     desk = Desk()
 
     def tools(*call):

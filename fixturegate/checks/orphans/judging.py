@@ -26,6 +26,8 @@ class _Fate(Enum):
 
 def is_cassette(document: Document) -> bool:
     """Tell whether a file is a recording, or a cassette of traffic that goes to no model."""
+    if document.is_tool_requests:
+        return False  # It belongs to a conversation, and is not named after a test.
     value = document.value
     return document.kind == "recording" or (isinstance(value, dict) and "interactions" in value)
 

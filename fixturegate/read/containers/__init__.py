@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 
 CONTAINERS = {
     "vcr": "interactions http_interactions responses",
+    "tool_requests": "exchanges",
     "har": "log",
     "nock": "scope",
     "wiremock": "request mappings",

@@ -29,10 +29,11 @@ _TIMING = frozenset({"requestcounts", "batchstats", "progress"})
 def read_other_traffic(exchanges: Sequence[Exchange], issued: Mapping[str, str]) -> list[Traffic]:
     """Read exchanges, in order. `issued` is as `with_ids_followed` takes it."""
     whole = _without_polls(list(json_rpc.with_replies_joined(exchanges)))
-    return [*map(_without_new_id, with_ids_followed([*map(_read, whole)], issued))]
+    return [*map(_without_new_id, with_ids_followed([*map(read_exchange, whole)], issued))]
 
 
-def _read(exchange: Exchange) -> Traffic:
+def read_exchange(exchange: Exchange) -> Traffic:
+    """Read one exchange by itself."""
     request, response = body_of(exchange.request), body_of(exchange.response)
     procedure, tool, is_providers = "", endpoints.recorded_tool(exchange), False
     if json_rpc.is_request(request):
