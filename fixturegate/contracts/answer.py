@@ -27,6 +27,10 @@ class Answer(NamedTuple):
     cost_usd: float | None = None
     citations: Sequence[str] = ()
     """Evidence ids that the system cited outside its text."""
+    has_all_calls: bool = True
+    """False if `calls` are only those of a part of the run, such as its last reply."""
+    failure: str = ""
+    """Why there is no answer to score, as after a refusal."""
     earlier: Sequence[str] = ()
     """What the assistant said before its final answer."""
     call_turns: Sequence[int] = ()

@@ -6,35 +6,45 @@ import json
 from collections.abc import Mapping
 from typing import Any, cast
 
-from ..core.conversation import Call, Conversation, Turn
+from ..core.conversation import Call, Conversation, Turn, is_conversation
 from ..core.errors import InputError, UsageError
 from ..syntax import json_text
 from .answer import Answer, ToolCall, answer_in
+from .live_runs import answer_of_run
 
 _TEXT_FIELDS = ("answer", "text", "output")
 _CALL_FIELDS = ("calls", "tool_calls")
+_UNKNOWN_SHAPE = (
+    "a `{}` is no answer that we know. An answer must be text, a conversation, a mapping with"
+    " `answer`, a model's reply, a list of messages or the result of an agent's run"
+)
 
 
 def live_answer(output: object, **given: Any) -> Answer:
-    """Read text, a conversation or a mapping as an answer. Raises `UsageError`.
+    """Read text, a conversation, a mapping or what a framework returned. Raises `UsageError`.
 
     `calls`, `latency_ms`, `cost_usd` and `citations` may be keywords or keys of the mapping. A
     keyword wins.
     """
-    fields: dict[str, Any] = dict(output) if isinstance(output, Mapping) else {"answer": output}
+    fields: dict[str, Any] = dict(output) if isinstance(output, Mapping) else {}
+    said = fields.get("answer", output)
+    if "turns" not in fields and not isinstance(said, str | None):
+        said = _answer_in_object(said) or next(
+            (fields[name] for name in _TEXT_FIELDS if name in fields), said
+        )
+    if isinstance(said, Answer) and "answer" not in fields:
+        fields = {}  # A message's or a state's own keys are not our keywords.
     fields.update((name, value) for name, value in given.items() if value is not None)
     if "turns" in fields:
-        answer = answer_in(cast(Conversation, fields))
-    else:
-        texts = [fields[name] for name in _TEXT_FIELDS if name in fields]
-        if not texts or not isinstance(texts[0], str | None):
-            raise UsageError("an answer must be text, a conversation, or a mapping with `answer`")
-        answer = Answer(texts[0] or "")
+        said = answer_in(cast(Conversation, fields))
+    if not isinstance(said, Answer | str | None):
+        raise UsageError(_UNKNOWN_SHAPE.format(type(said).__name__))
+    answer = said if isinstance(said, Answer) else Answer(said or "")
     for name in _CALL_FIELDS:
         if name in fields:
             calls = [_tool_call(call) for call in fields[name] or ()]
-            answer = answer._replace(calls=calls, call_turns=())
-            if "turns" not in fields:
+            answer = answer._replace(calls=calls, call_turns=(), has_all_calls=True)
+            if not isinstance(said, Answer):
                 answer = _with_output(answer, calls)
             break
     citations = fields.get("citations") or ()
@@ -43,6 +53,13 @@ def live_answer(output: object, **given: Any) -> Answer:
         cost_usd=fields.get("cost_usd"),
         citations=[citations] if isinstance(citations, str) else list(citations),
     )
+
+
+def _answer_in_object(given: object) -> Answer | None:
+    """Read our own `Fixture`, or what an SDK or a framework returned."""
+    if hasattr(given, "turns") and is_conversation(stored := getattr(given, "conversation", None)):
+        return answer_in(stored)
+    return answer_of_run(given)
 
 
 def _with_output(answer: Answer, calls: list[ToolCall]) -> Answer:

@@ -151,6 +151,9 @@ def _run(
     scorer: Scorer, contract: Contract, answer: Answer, judges: Mapping[str, Judge]
 ) -> Outcome:
     name = scorer.name
+    if answer.failure:
+        detail = f"there is no answer, as {answer.failure}"
+        return Outcome(name, scorer.tier, "failed", detail, scorer.pointer, 0)
     if not scorer.built_in:
         if name not in judges:
             return _not_run(scorer, "no function is registered for it")
@@ -163,6 +166,10 @@ def _run(
         return _not_run(scorer, "no `calls` were given")
     else:
         result = _CALL_SCORERS[built_in.name](contract, answer)
+        # Only a call that is shown proves anything, since others may have come before it.
+        is_met = result.score >= scorer.threshold - _ROUNDING
+        if not answer.has_all_calls and name != ("must_call" if is_met else "must_not_call"):
+            return _not_run(scorer, "earlier calls are not shown; pass all messages, or `calls`")
     passed = result.score >= scorer.threshold - _ROUNDING
     detail = f"scored {result.score:.4g}, threshold {scorer.threshold:g}"
     detail += f": {result.reason}" if result.reason else ""

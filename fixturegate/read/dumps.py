@@ -48,17 +48,22 @@ def read_messages(messages: Json, request: JsonObject | None = None) -> Conversa
         return None
 
 
+def read_message(given: Json) -> tuple[str, list[Part]]:
+    """Return the name of the provider whose format a saved message shows, and its parts."""
+    message = frameworks.plain_message(expect_object(given, "a message"))
+    if frameworks.has_own_content(message):
+        return DEFAULT_PROVIDER.name, frameworks.read_message(message)
+    provider = provider_of_message(message)
+    return provider.name, provider.read_message(message)
+
+
 def _conversation(messages: Json, fields: JsonObject) -> Conversation:
     found: list[Part] = []
     name = DEFAULT_PROVIDER.name
     for given in expect_list(messages, "messages"):
-        message = frameworks.plain_message(expect_object(given, "a message"))
-        if frameworks.has_own_content(message):
-            found += frameworks.read_message(message)
-            continue
-        provider = provider_of_message(message)
-        found += provider.read_message(message)
-        name = provider.name if name == DEFAULT_PROVIDER.name else name
+        provider, read = read_message(given)
+        found += read
+        name = provider if name == DEFAULT_PROVIDER.name else name
     system = [part for key in _SYSTEM if fields.get(key) for part in _system(fields[key])]
     tools = [tool for key in _TOOLS for given in as_list(fields.get(key)) for tool in _tools(given)]
     model = fields.get("model") if type(fields.get("model")) is str else None
