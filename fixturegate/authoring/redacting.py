@@ -95,10 +95,16 @@ class TreeWithNewFiles(WorkingTree):
         return [*super().paths(), *(self.untracked() if self.is_checkout else ())]
 
 
+def with_new_files(project: Project) -> Project:
+    """Return the project with its untracked files too, if it is a checkout."""
+    if isinstance(project.tree, WorkingTree) and project.tree.is_checkout:
+        return Project(TreeWithNewFiles(project.tree.top), project.settings)
+    return project
+
+
 def contract_files(project: Project, paths: Collection[str]) -> list[Document]:
     """Return each whole file with a contract that points at one of these paths."""
-    if isinstance(project.tree, WorkingTree) and project.tree.is_checkout:
-        project = Project(TreeWithNewFiles(project.tree.top), project.settings)
+    project = with_new_files(project)
     files = dict.fromkeys(one.path for one in contracts_linking_to(project, paths))
     return list(filter(None, map(project.document, files)))
 

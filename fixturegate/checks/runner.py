@@ -12,6 +12,7 @@ from ..core.parallel import Progress, spread
 from ..project import Project
 from ..project.document import Document
 from ..project.recognise import FileKind, in_fixture_folder
+from ..project.scenario_files import USAGE_SUFFIX
 from ..scan.masker import ScannedProject
 from . import (
     affected_contracts,
@@ -167,6 +168,7 @@ def run_checks(
         and linkable
         and (
             any(results[path].kind or path in named or settings.excludes(path) for path in linkable)
+            or any(path.endswith(USAGE_SUFFIX) for path in linkable)
             or may_be_linked(linkable)
         )
     ):

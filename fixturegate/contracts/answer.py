@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
 from typing import NamedTuple
 
 from ..core.conversation import Call, Conversation
@@ -37,6 +38,8 @@ class Answer(NamedTuple):
     """The turn of each call, if that is known. The calls of one turn are made together."""
     values: str | None = None
     """The values of an answer given through an output tool, whose JSON is then the `text`."""
+    unmeasured: Mapping[str, str] = MappingProxyType({})
+    """Why `latency_ms` or `cost_usd` is None, by its name."""
 
     @property
     def wording(self) -> str:

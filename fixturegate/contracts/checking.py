@@ -18,13 +18,18 @@ from .golden_sets import golden_set_findings
 from .lint import lint
 from .offered_tools import OfferedTools
 from .team_rules import TeamRules
+from .usage_records import damage_findings
 
 
 def check_contracts(
-    project: ScannedProject, due: list[Document], known: list[Document]
+    project: ScannedProject, due: list[Document], known: list[Document], records: list[Document]
 ) -> list[Finding]:
-    """Lint and score the `due` contracts. Their ids must be unique among the `known` ones."""
+    """Lint and score the `due` contracts, and check these usage records.
+
+    The contracts' ids must be unique among the `known` ones.
+    """
     contracts, findings = lint_contracts(project, due, known)
+    findings += [finding for record in records for finding in damage_findings(record)]
     enforcer = Enforcer(project)
     for document in sorted(due, key=lambda one: linked_path(one.path, one.value) or ""):
         findings += enforcer.check(document, contracts.get(document))

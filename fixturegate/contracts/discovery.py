@@ -12,6 +12,7 @@ from ..core.rules import Rule
 from ..project import Project
 from ..project.document import Document
 from ..project.recognise import own_kind
+from ..project.scenario_files import first_part
 from ..scan.masker import ScannedProject
 
 _MAX_NAMES_TO_SEARCH = 50
@@ -46,6 +47,11 @@ def paths_needed(document: Document) -> set[str | None]:
     names = (entry.get("golden_set") for _, entry in entries)
     golden = (path for name in names for path in golden_paths(document.path, name))
     return {linked_path(document.path, document.value), *golden}
+
+
+def scenario_names(paths: Iterable[str]) -> set[str]:
+    """Return what a contract must mention to point at one of these files or its other parts."""
+    return {posixpath.basename(first_part(path)).removesuffix("json") for path in paths}
 
 
 def _resolved(contract_path: str, link: Json) -> str | None:

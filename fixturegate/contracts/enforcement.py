@@ -23,6 +23,7 @@ from .offered_tools import OfferedTools
 from .prohibitions import as_the_answer_spells
 from .scorer_result import listed
 from .scoring import Scorecard, score
+from .usage_records import UsageRecord, damage_findings, usage_record
 
 _MEND_LINK = "Give the path of a conversation or recording, relative to this contract."
 
@@ -42,6 +43,8 @@ class LinkedFile(NamedTuple):
     conversations: list[Conversation]
     is_fully_read: bool
     """False for a recording with parts that we cannot read."""
+    usage: UsageRecord | None = None
+    """The record beside a conversation. Another tool's recording has none."""
 
 
 def open_link(project: ScannedProject, path: str | None) -> LinkedFile:
@@ -66,7 +69,7 @@ def open_link(project: ScannedProject, path: str | None) -> LinkedFile:
             raise BrokenLink(f"points at {path}, whose turns are not valid", "Check that file.")
         # `conversation` is None here only for a malformed `meta`, which no scorer reads.
         conversation = document.conversation or {"meta": {}, "turns": document.value["turns"]}
-        return LinkedFile(document, [conversation], True)
+        return LinkedFile(document, [conversation], True, usage_record(project, path))
     if document.recording and document.recording.conversations:
         return LinkedFile(
             document, document.recording.conversations, not document.recording.unread_model_calls
@@ -106,6 +109,8 @@ def _conversations_to_score(
 def scorecards(project: ScannedProject, contract: Contract, linked: LinkedFile) -> list[Scorecard]:
     """Score each conversation that the contract applies to. Raises `BrokenLink`."""
     answers = map(answer_in, _conversations_to_score(contract, linked.conversations))
+    if linked.usage:
+        answers = map(linked.usage.spent.added_to, answers)
     return [
         score(as_the_answer_spells(contract, answer, project, is_live=False), answer)
         for answer in answers
@@ -157,13 +162,13 @@ def _findings(document: Document, card: Scorecard, linked: LinkedFile) -> Iterat
         yield document.finding(
             rules.CONTRACT_FAILED,
             f"{path} breaks contract {contract.title}: {outcome}",
-            f"Fix the regression, or ask {contract.owner} to change or retire the contract. "
-            f"Not run: {not_run}.",
+            f"Fix the regression, or ask {contract.owner} to change or retire the contract."
+            + (f" Not run: {not_run}." if not_run else ""),
             outcome.pointer,
         )
     scorers_left = [outcome for outcome in card.having("not run") if not outcome.is_budget]
     if scorers_left and not card.having("failed"):
-        remedy = "Only built-in scorers run here. The pytest plugin runs judges and budgets."
+        remedy = "Only built-in scorers run here. The pytest plugin runs the others."
         if any(scorer.tier == 2 and not scorer.built_in for scorer in contract.scorers):
             remedy += f" The built-in names are {', '.join([WHOLE_ORACLE, *BUILT_INS])}."
         yield document.finding(
@@ -173,11 +178,28 @@ def _findings(document: Document, card: Scorecard, linked: LinkedFile) -> Iterat
             scorers_left[0].pointer,
             "warning",
         )
+    if linked.usage:
+        yield from _usage_findings(document, card, linked.usage)
     if not linked.is_fully_read:
         yield document.finding(
             rules.CONTRACT_NOT_RUN,
             f"part of {path} cannot be read, so no scorer was run on that part",
             "`fixturegate show` prints what was scored.",
             ("conversation",),
+            "warning",
+        )
+
+
+def _usage_findings(document: Document, card: Scorecard, usage: UsageRecord) -> Iterator[Finding]:
+    """Say why a record, though there is one, leaves a budget unchecked."""
+    unchecked = [outcome for outcome in card.having("not run") if outcome.is_budget]
+    if usage.state == "damaged" and usage.document:
+        yield from damage_findings(usage.document)
+    elif usage.state != "absent" and unchecked:
+        yield document.finding(
+            rules.CONTRACT_NOT_RUN,
+            f"not run: {listed([one.name for one in unchecked])}, as {unchecked[0].detail}",
+            "Record the scenario again to measure it.",
+            unchecked[0].pointer,
             "warning",
         )

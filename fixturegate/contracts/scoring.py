@@ -136,7 +136,9 @@ def _budget_outcomes(contract: Contract, answer: Answer) -> Iterator[Outcome]:
     for name, spent in zip(BUDGETS, (answer.latency_ms, answer.cost_usd), strict=True):
         limit, at = contract.budgets[name], ("budgets", name)
         if spent is None:
-            yield Outcome(name, 1, "not run", f"no `{name.removeprefix('max_')}` was given", at)
+            field = name.removeprefix("max_")
+            why = answer.unmeasured.get(field, f"no `{field}` was given")
+            yield Outcome(name, 1, "not run", why, at)
         elif 0 <= spent <= limit:
             yield Outcome(name, 1, "passed", f"{spent:.10g} is within {limit}", at, 1)
         else:

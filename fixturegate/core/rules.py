@@ -109,6 +109,7 @@ CONTRACT_TEAM_SCHEMA = _define("contract/team-schema")
 CONTRACT_UNCHECKED_ORACLE = _define("contract/unchecked-oracle")
 CONTRACT_UNKNOWN_EVIDENCE = _define("contract/unknown-evidence")
 CONTRACT_UNKNOWN_FIELD = _define("contract/unknown-field")
+CONTRACT_USAGE_RECORD = _define("contract/usage-record")
 
 EVAL_CANNOT_FAIL = _define("eval/cannot-fail")
 EVAL_DUPLICATE_ID = _define("eval/duplicate-id")

@@ -21,6 +21,7 @@ from ..syntax.positions import Positions, json_tokens
 from ..syntax.text import decode_text, readable_text
 from .file_names import has_recorders_extension, is_written_for_people, may_hold_recording
 from .recognise import FileKind, kind_of_broken, may_be_recording, own_kind
+from .scenario_files import is_usage_record
 from .signs import bytes_have_signs, data_has_signs, text_has_signs
 
 if TYPE_CHECKING:
@@ -166,6 +167,8 @@ class Document:
 
     @cached_property
     def kind(self) -> FileKind:
+        if is_usage_record(self.path, self.value):
+            return "other"  # It is no fixture itself, even in a folder whose kind is forced.
         if self.forced_kind:
             return self.forced_kind
         if self.error and self.error.rule != rules.INPUT_SYNTAX and not self.text:

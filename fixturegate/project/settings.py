@@ -49,6 +49,15 @@ class PatternEntry(TypedDict):
     family: NotRequired[Literal["secret", "pii"]]
 
 
+class PriceEntry(TypedDict):
+    """An entry of `prices`, in US dollars for a million tokens."""
+
+    model: str
+    input: float
+    output: float
+    cached_input: NotRequired[float]
+
+
 class Settings(NamedTuple):
     """The validated settings. `schemas/settings.schema.json` describes each field."""
 
@@ -71,6 +80,7 @@ class Settings(NamedTuple):
     required_contract_fields: Sequence[str] = ()
     contract_schema: str = ""
     evidence_index: str = ""
+    prices: Sequence[PriceEntry] = ()
 
     @property
     def limits_reviewers(self) -> bool:

@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Container
 from functools import cached_property
 
+from ..core.failures import CUT_OFF
 from ..core.json_values import Json, JsonObject
 from .endpoints import model_in
 from .exchange import Exchange, Stream
 from .providers.interface import ModelCall, Provider
 from .reply_fields import ReplyFields, other_fields
 from .request_shapes import RequestShape, property_orders, shape_of
-from .usage import Usage, usage_in
+from .usage import Usage, usage_in, usage_report
 
 _DONE = "ends with DONE"
 
@@ -32,7 +33,7 @@ class CallRecord:
         self.asked_model: Json = call.prompt.model
         self.item_count = len(call.reply.items) if call.reply else 0
         """How many items of the reply have ids, those that hold only encrypted reasoning too."""
-        self._prompt = call.prompt
+        self._prompt, self._reply = call.prompt, call.reply
         self._table = provider.fields
 
     @property
@@ -84,6 +85,16 @@ class CallRecord:
     @cached_property
     def usage(self) -> Usage:
         return usage_in(self._objects)
+
+    @property
+    def usage_report(self) -> JsonObject:
+        return usage_report(self._objects)
+
+    @property
+    def is_cut_off(self) -> bool:
+        """Whether the reply is a stream that ended, or was left, before its last event."""
+        parts = self._reply.parts if self._reply else ()
+        return any(part.kind == "stop" and part.value == CUT_OFF for part in parts)
 
     @cached_property
     def reply_fields(self) -> ReplyFields:

@@ -54,6 +54,13 @@ def usage_objects(objects: list[JsonObject]) -> list[JsonObject]:
     return [holder for holder in holders if type(holder) is dict]
 
 
+def usage_report(objects: list[JsonObject]) -> JsonObject:
+    """Return a reply's usage as one object in its API's own words, with its `service_tier`."""
+    tiers = [{"service_tier": one.get("service_tier")} for one in objects]
+    reports = (*tiers, *usage_objects(objects))
+    return {key: value for report in reports for key, value in report.items() if value is not None}
+
+
 def usage_in(objects: list[JsonObject]) -> Usage:
     """Return the usage that a reply reports. A stream may report it in several events."""
     counts: dict[str, int] = {}

@@ -15,6 +15,7 @@ from ..scan.masker import Masked, Masker, ScannedProject
 from .contract_scores import with_contract_scores
 from .decisions import decide
 from .links import with_link_changes
+from .lost_measurements import measurement_changes
 from .patterns import Topic
 from .records import Decision, Review
 from .settings_change import SETTINGS_FILES, settings_decision, with_selection_of
@@ -50,6 +51,7 @@ def review_changes(
         pairs += _deselected(old, new, changed)
     files = with_contract_scores(old, new, compare_files(old, new, pairs, progress))
     if before is not after:
+        files += measurement_changes(old, new, files, changed)
         files = with_link_changes(files, old, new, pairs)
     decisions = list(urgent)
     if before is not after and (decision := settings_decision(before, after, changed, settings)):

@@ -25,7 +25,7 @@ from ..scan.masker import Masker
 from .settings_change import SETTINGS_FILES
 
 _WHO_REVIEWS = ("reviewers", "author_may_review")
-_EASING = ("exclude", "allow", "volatile", "rest_needs_verdict", "trailers_count")
+_EASING = ("exclude", "allow", "volatile", "rest_needs_verdict", "trailers_count", "prices")
 """Doing without one of these settings can only make the gate stricter."""
 
 

@@ -22,7 +22,8 @@ from ..project.document import Document
 from ..report.findings import refusal
 from ..scan.masker import ScannedProject
 from ..syntax.json_text import dumps, loads
-from .contract_plugin import NOT_RUN, UNCHECKED
+from .contract_plugin import METERING, NOT_RUN, UNCHECKED
+from .metering import Meter
 
 _LOADED = pytest.StashKey[dict[tuple[str, ...], tuple[ScannedProject, LoadedContracts]]]()
 
@@ -51,6 +52,8 @@ class ContractCase(Contract):
         self._request = request
         self._judges = judges
         self._tiers: Tier = request.config.option.contract_tier
+        self._meter = Meter(project.settings.prices, self.budgets)
+        request.node.stash[METERING] = self._meter.running()
 
     def check(
         self,
@@ -66,8 +69,9 @@ class ContractCase(Contract):
         given = live_answer(
             answer, calls=calls, latency_ms=latency_ms, cost_usd=cost_usd, citations=citations
         )
-        contract = as_the_answer_spells(self, given, self._project, is_live=True)
-        card = score(contract, given, self._judges, self._tiers)
+        with self._meter.checking(given) as given:
+            contract = as_the_answer_spells(self, given, self._project, is_live=True)
+            card = score(contract, given, self._judges, self._tiers)
         self._request.node.stash[UNCHECKED] = False
         not_run = card.having("not run")
         if card.having("failed"):

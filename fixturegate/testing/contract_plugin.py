@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, nullcontext
 from types import ModuleType
 from typing import TYPE_CHECKING
 
@@ -15,6 +17,8 @@ NOT_RUN = "contract not run"
 """The name of the test report's property that lists the scorers that were not run."""
 UNCHECKED = pytest.StashKey[bool]()
 """Whether a test was given a contract, and has yet to score an answer with it."""
+METERING = pytest.StashKey[AbstractContextManager[None]]()
+"""The block within which a test's model calls are measured."""
 
 
 def _cases() -> ModuleType:
@@ -68,6 +72,12 @@ def pytest_runtest_call(item: pytest.Item) -> None:
             " tested. Call it, or `pytest.skip()` a contract that does not apply.",
             pytrace=False,
         )
+
+
+@pytest.hookimpl(hookwrapper=True, specname="pytest_runtest_call")
+def pytest_runtest_call_metered(item: pytest.Item) -> Iterator[None]:
+    with item.stash.get(METERING, nullcontext()):
+        yield
 
 
 def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:

@@ -46,6 +46,8 @@ class Fixture:
         self._conversation = copy.deepcopy(conversation)
         self.path = path or str(conversation["meta"].get("scenario", "conversation"))
         self.settings = settings or Settings()
+        self.os_path = ""
+        """The absolute path of the file that it was loaded from. A variant has none."""
         self.altered: frozenset[str] = frozenset()
         """The refs of the results that this variant changed."""
         self.failing: frozenset[str] = frozenset()
@@ -185,6 +187,7 @@ def load(path: StrPath) -> Fixture:
     assert document.conversation is not None  # Otherwise there would be findings.
     fixture = Fixture(document.conversation, name, project.settings)
     fixture.tool_requests = stored_requests(project, name)
+    fixture.os_path = os.path.abspath(path)
     return fixture
 
 

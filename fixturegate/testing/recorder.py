@@ -19,7 +19,9 @@ from ..syntax.json_text import dumps
 from . import interception
 from .fixture import StrPath, tree_holding
 from .interception import SentRequest
+from .metering import recording_into
 from .offline import host_names, is_allowed
+from .usage_keeping import UsageKeeper
 
 
 class Recorder:
@@ -38,6 +40,7 @@ class Recorder:
         self._note = self._scenario.note or note
         if not self._note.strip():
             raise UsageError(f"{self._path} is new, so it needs `note`: what the scenario is for")
+        self._usage = UsageKeeper(self._project, self._path)
         self._captured: list[Captured] = []
         self._update: Update | None = None
         self.report = ""
@@ -52,7 +55,7 @@ class Recorder:
     @contextlib.contextmanager
     def capture(self) -> Iterator[None]:
         __tracebackhide__ = True
-        with interception.capturing() as captured:
+        with interception.capturing() as captured, recording_into(captured):
             self._captured = captured
             yield
         recording = read_exchanges([one.exchange for one in captured])
@@ -78,10 +81,12 @@ class Recorder:
 
     def save(self, *, colour: bool = False) -> None:
         assert self._update is not None
-        self._update.write(self._tree.top)
         files = self._update.files
+        usage = self._usage.files(self._captured, files)
+        self._update._replace(files={**files, **usage}).write(self._tree.top)
         lines = [f"{path}: {'written' if data else 'removed'}" for path, data in files.items()]
         lines = lines or [f"{self._path}: the same behaviour, so it was left as it is"]
+        lines += [f"{path}: written" for path in usage]
         self.report = "".join(f"{visible(line)}\n" for line in lines)
         if diffs := self._update.changes_of_behaviour:
             note = visible(self._project.masker.mask(self._note))

@@ -24,6 +24,7 @@ from ..syntax.json_text import dumps
 from . import interception, writers
 from .fixture import Fixture, StrPath, load_scenario
 from .interception import HttpRequest, HttpResponse, SentRequest
+from .metering import note_replayed
 from .offline import host_names, offline
 from .other_requests import OtherRequests
 from .playback import Playback
@@ -105,6 +106,7 @@ class Replay:
                 is_other = not endpoints.holds_turns(pending) or endpoints.is_ignored(sent.url)
                 if is_other and self._others.passes(pending):
                     return None
+                note_replayed(self, [playback.fixture for playback in self._playbacks])
                 if not self._failure:
                     return self._others.answer(pending) if is_other else self._answer(sent, pending)
             except Diverged:

@@ -6,6 +6,7 @@ import argparse
 
 from fixturegate.authoring.redacting import linked_files, redacted
 from fixturegate.checks.runner import run_checks
+from fixturegate.contracts.usage_records import carried_over
 from fixturegate.core import rules
 from fixturegate.core.errors import FixturegateError
 from fixturegate.core.safe_text import counted
@@ -66,6 +67,9 @@ def _redact(workspace: Workspace, os_path: str) -> list[str]:
         except FixturegateError as error:
             cause = f"in {workspace.path_from_here(document.path)}, " * (document is not named)
             raise FixturegateError(f"{os_path} was not changed: {cause}{error}") from None
+    records: dict[str, bytes] = {}
+    for document in (one for one in results if one.kind == "conversation"):
+        records |= carried_over(workspace, document.path, {document.path: results[document].data})
     for document, (data, values) in results.items():
         path = workspace.path_from_here(document.path)
         if data != document.data:
@@ -75,4 +79,7 @@ def _redact(workspace: Workspace, os_path: str) -> list[str]:
         elif document is named:
             outcome = "unchanged" if values else "no personal data to replace"
             terminal.say(workspace.masker.mask(f"{path}: {outcome}"))
+    for record, data in records.items():
+        write_atomically(workspace.path_from_here(record), data)
+        terminal.say(workspace.masker.mask(f"{workspace.path_from_here(record)}: kept in step"))
     return [document.path for document in results]

@@ -44,7 +44,7 @@ def test_a_forbidden_name_still_fails_the_recording(repo, leak, is_committed):
     assert "c.json: written" in leak()
     assert NAME not in file.read_text()
     repo.commit()
-    assert repo.rules() == ["contract/failed"]
+    assert repo.rules() == ["contract/failed", "contract/not-run"]
     assert leak() == "talk.json: the same behaviour, so it was left as it is\n"
 
 
@@ -81,7 +81,7 @@ def test_a_contract_that_cannot_be_rewritten_stops_the_recording(repo, leak):
 
 def test_a_contract_that_names_nobody_keeps_its_bytes(repo, leak):
     repo.write("c.json", json.dumps(forbidding("voucher")))
-    assert leak() == "talk.json: written\n"
+    assert leak() == "talk.json: written\ntalk.usage.json: written\n"
 
 
 def test_a_name_is_replaced_in_a_part_that_has_it_bare(provider, repo, leak):

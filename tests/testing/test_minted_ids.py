@@ -44,7 +44,7 @@ def test_a_judge_is_shown_this_runs_ids(url, tmp_path, count):
     for folder in "ab":
         with record(tmp_path / folder / "ticket.json", note="judged"):
             judged(url, count)
-    for file in (tmp_path / "a").iterdir():
+    for file in {*(tmp_path / "a").iterdir()} - {tmp_path / "a/ticket.usage.json"}:
         assert file.read_bytes() == (tmp_path / "b" / file.name).read_bytes()
     for is_real in (True, False):
         with replay(tmp_path / "a/ticket.json") as session:

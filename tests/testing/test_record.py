@@ -148,4 +148,4 @@ def test_several_conversations_are_parts_whatever_order_they_come_in(provider, t
         second(), first()
     assert len(session.requests) == 6
     assert "ticket.part2.json: removed" in recorded(path, first).report
-    assert [file.name for file in tmp_path.iterdir()] == ["ticket.json"]
+    assert {file.name for file in tmp_path.iterdir()} == {"ticket.json", "ticket.usage.json"}
