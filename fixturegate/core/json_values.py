@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from typing import Any
 
@@ -52,3 +52,16 @@ def map_json(
         return leaf(item) if leaf else item
 
     return copy(value)
+
+
+def texts_in(value: Json) -> Iterator[str]:
+    """Yield each key, string and integer in a value as text."""
+    if type(value) is dict:
+        for key, inner in value.items():
+            yield key
+            yield from texts_in(inner)
+    elif type(value) is list:
+        for item in value:
+            yield from texts_in(item)
+    elif type(value) is str or type(value) is int:
+        yield str(value)

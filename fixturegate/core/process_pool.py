@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -57,6 +58,7 @@ def run_batches(
 def _start_worker(task: Callable[[int], Any]) -> None:
     global _task
     _task = task
+    gc.freeze()  # Collecting what was inherited would copy its pages.
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # On an interrupt, the parent stops the pool.
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
@@ -75,4 +77,6 @@ def _run_batch(batch: Sequence[int]) -> dict[int, Any]:
             results[number] = _task(number)
         except Exception as error:
             note_caught(error)
+        # Cycles would keep each file's data alive, and fresh memory is slower than this search.
+        gc.collect(0)
     return results

@@ -6,7 +6,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
-from ..core.json_values import Json
+from ..core.json_values import Json, texts_in
 
 _SEGMENT = re.compile(r"[A-Za-z0-9]+")
 _SEGMENT_BYTES = bytes(byte if bytes([byte]).isalnum() else 32 for byte in range(256))
@@ -47,19 +47,6 @@ class _Index:
                     yield start, end
                     done = end
                     break
-
-
-def texts_in(value: Json) -> Iterator[str]:
-    """Yield each key, string and integer in a value as text."""
-    if type(value) is dict:
-        for key, inner in value.items():
-            yield key
-            yield from texts_in(inner)
-    elif type(value) is list:
-        for item in value:
-            yield from texts_in(item)
-    elif type(value) is str or type(value) is int:
-        yield str(value)
 
 
 def finder(ids: Iterable[str]) -> Callable[[Json], list[str]]:

@@ -6,8 +6,7 @@ import hashlib
 import re
 from typing import Literal, NamedTuple
 
-from ..core.json_values import Json
-from .echoes import texts_in
+from ..core.json_values import Json, texts_in
 from .spelling import is_hex, is_readable
 
 UUID = r"[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"

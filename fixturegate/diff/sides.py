@@ -54,7 +54,7 @@ class Side:
         """The conversations, in which a call that was written as text is a call."""
         return self._views.conversations
 
-    @property
+    @cached_property
     def call_records(self) -> Sequence[CallRecord]:
         """The model calls, each with its place in `conversations`."""
         stored = self.document.recording.call_records if self.document.recording else []
@@ -75,8 +75,9 @@ class Side:
         for part in self.document.recording.unread if self.document.recording else ():
             if part.is_traffic:
                 continue
-            repeats[part.digest] = repeats.get(part.digest, 0) + 1
-            found[part.digest, repeats[part.digest]] = part.cause
+            digest = part.digest
+            repeats[digest] = repeats.get(digest, 0) + 1
+            found[digest, repeats[digest]] = part.cause
         return found
 
     @property

@@ -162,6 +162,7 @@ def why_not_read(url: str) -> str:
     return next((f"a call to {name}, whose format is not read" for name in names), "")
 
 
+@lru_cache(256)
 def is_ignored(url: str) -> bool:
     """Tell whether a URL is for signing in or telemetry, which differ in every recording."""
     return _is_at(_SIGNING_IN + _TELEMETRY, url)

@@ -81,22 +81,25 @@ def media(
     `data` is base64 or bytes. `url` may also be a `data:` URL, or the id of an uploaded file.
     """
     if isinstance(given := data or url, str) and given.startswith("data:"):
-        header, _, data = given.partition(",")
-        kind, url = header[5:].removesuffix(";base64") or kind, None
-    value = {"type": kind, "sha256": _digest(data) if data else None, "url": url}
+        kind, data, url = given.partition(",")[0][5:].removesuffix(";base64") or kind, given, None
+    digest = hashlib.sha256(content).hexdigest() if (content := file_content(data)) else None
+    value = {"type": kind, "sha256": digest, "url": url}
     return _part(role, "media", rest(value, ()) | content_only(more or {}))
 
 
-def _digest(data: Json) -> str:
-    if isinstance(data, str):
-        try:
-            standard = data.translate(_URL_SAFE) if "-" in data or "_" in data else data
-            data = a2b_base64(standard + "=" * (-len(data) % 4), strict_mode=True)
-        except ValueError:
-            data = json_text.dumps(data)
-    elif not isinstance(data, bytes):
-        data = json_text.identity(data)
-    return hashlib.sha256(data).hexdigest()
+def file_content(data: Json) -> bytes:
+    """Return the bytes for which a media part has a digest. `data` may be a `data:` URL."""
+    if isinstance(data, str) and data.startswith("data:"):
+        data = data.partition(",")[2]
+    if not data or isinstance(data, bytes):
+        return data or b""
+    if not isinstance(data, str):
+        return json_text.identity(data)
+    try:
+        standard = data.translate(_URL_SAFE) if "-" in data or "_" in data else data
+        return a2b_base64(standard + "=" * (-len(data) % 4), strict_mode=True)
+    except ValueError:
+        return json_text.dumps(data)
 
 
 def parsed(value: Json) -> Json:

@@ -26,11 +26,15 @@ class Unread(NamedTuple):
     """A part of a recording that is not in its conversations."""
 
     cause: str
-    digest: str
-    """A hash of its content, without headers or the recorder's own keys."""
+    content: Json
+    """What it holds, without headers or the recorder's own keys."""
     pointer: Pointer
     is_traffic: bool
     """Whether it is in `Recording.traffic`. Otherwise only its digest can be compared."""
+
+    @property
+    def digest(self) -> str:
+        return hashlib.sha256(json_text.identity(self.content)).hexdigest()
 
 
 class Recording:
@@ -83,7 +87,7 @@ class Recording:
     @cached_property
     def unread(self) -> list[Unread]:
         return [
-            Unread(part.cause, _digest(part.entry), part.pointer, part.exchange is not None)
+            Unread(part.cause, part.entry, part.pointer, part.exchange is not None)
             for part in self._content.left
         ]
 
@@ -138,10 +142,6 @@ class Recording:
         if self._dumps is None:
             return read_traffic(self._entries)
         return Reading(*read_dumps(self._dumps), [], {})
-
-
-def _digest(content: Json) -> str:
-    return hashlib.sha256(json_text.identity(content)).hexdigest()
 
 
 def read_exchanges(exchanges: list[Exchange]) -> Recording:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import filterfalse
 from typing import NamedTuple
 
 from ..core.json_values import JsonObject, plain_key
@@ -50,7 +51,8 @@ class Usage(NamedTuple):
 
 def usage_objects(objects: list[JsonObject]) -> list[JsonObject]:
     """Return each object in which a reply or its events report usage, the latest last."""
-    holders = (one[key] for one in objects for key in sorted(_HOLDERS.intersection(one)))
+    reporting = filterfalse(_HOLDERS.isdisjoint, objects)
+    holders = (one[key] for one in reporting for key in sorted(_HOLDERS.intersection(one)))
     return [holder for holder in holders if type(holder) is dict]
 
 
@@ -71,12 +73,13 @@ def usage_in(objects: list[JsonObject]) -> Usage:
         inner = (fields[key] for key in _INNER_HOLDERS if type(fields.get(key)) is dict)
         for holder in (*inner, fields):
             for key, value in holder.items():
-                is_count = isinstance(value, int | float) and 0 <= value < 10**12
+                is_count = isinstance(value, (int, float)) and 0 <= value < 10**12
                 if is_count and (value or plain_key(key) not in counts):
                     counts[plain_key(key)] = int(value)
 
     def count(*keys: str) -> int | None:
-        return max((counts[key] for key in keys if key in counts), default=None)
+        given = counts.keys() & keys
+        return max(map(counts.__getitem__, given)) if given else None
 
     asked, written = count(*_WHOLE_INPUT), count(*_OUTPUT)
     if asked is None and (uncached := count(*_INPUT)) is not None:

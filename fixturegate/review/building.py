@@ -64,10 +64,9 @@ def review_changes(
     unasked = [group for group in groups if group.topic in free]
     altered = changed - {diff.path for diff in files if not diff.is_reviewed}
     links = sorted({link for diff in files for link in diff.links} & altered)
-    # Scoring has taught the masker the contracts of the files whose behaviour changed.
+    # Scoring has taught the masker the contracts that point at the files, but not the reverse.
     shown = [diff for diff in files if diff.excerpt or diff.changes]
-    unscored = {diff.path for diff in shown if diff.status != "behaviour"}
-    learn_linked_files(new, unscored, {link for diff in shown for link in diff.links})
+    learn_linked_files(new, (), {link for diff in shown for link in diff.links})
     return masker.publish(
         Review(files, decisions, before.revision, noise_fails, unasked, links, orphans)
     )

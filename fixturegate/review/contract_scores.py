@@ -45,15 +45,19 @@ def _scores(
 def with_contract_scores(
     old: ScannedProject, new: ScannedProject, files: Sequence[FileDiff]
 ) -> list[FileDiff]:
-    """Add to each changed conversation or recording the scores of the contracts that link it."""
+    """Add to each changed conversation or recording the scores of the contracts that link it.
+
+    The masker learns the contracts of every file that is shown, scored or not.
+    """
     talks = [diff for diff in files if diff.kind in ("conversation", "recording")]
     changed = {diff.path for diff in talks if diff.is_compared}
+    shown = changed | {diff.path for diff in files if diff.excerpt or diff.changes}
     linking: dict[str | None, list[Contract]] = defaultdict(list)
-    if changed:
-        names = set(map(posixpath.basename, changed))
+    if shown:
+        names = set(map(posixpath.basename, shown))
         for document in contract_documents(new, names, skip={diff.path for diff in talks}):
             link = linked_path(document.path, document.value)
-            if link in changed:
+            if link in shown:
                 new.masker.learn(document)
             if link in changed and not faults(document.value):
                 linking[link].append(Contract(document.value))

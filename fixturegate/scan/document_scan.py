@@ -9,7 +9,7 @@ from ..core.json_values import Json, Pointer
 from ..project.document import Document
 from ..syntax import json_text
 from .dropped_text import json_keeps_all, yaml_keeps_all
-from .finder import Finder
+from .finder import Finder, Found
 from .hits import ExtraSearch, Leak, first_of_each
 from .kingfisher import further_leaks
 from .origins import with_origins
@@ -29,8 +29,11 @@ def names_contract_owner(leak: Leak) -> bool:
 class DocumentScan:
     """Collects the leaks of one document or value. Call `value` or `document`, then `leaks`."""
 
-    def __init__(self, patterns: Sequence[ExtraSearch], kingfisher: bool):
-        self._finder = Finder(patterns)
+    def __init__(
+        self, patterns: Sequence[ExtraSearch], kingfisher: bool, found: Found | None = None
+    ):
+        # Kingfisher needs every decoded text, so nothing may be skipped for it.
+        self._finder = Finder(patterns, None if kingfisher else found)
         self._kingfisher = kingfisher
         self._searched: list[Json] = []
         self._leaks: list[Leak] = []

@@ -23,6 +23,7 @@ _SPACED = r"[^\W_\u0e00-\U0010ffff]"
 # In the scripts that have no spaces, each character is a word. A date ends before its time.
 _WORD = rf"\d{{2,8}}(?=T\d\d)|{_SPACED}++(?:[\u0300-\u036f]++{_SPACED}*+)*+|[^\W_]"
 _NUMBER_GAP = re.compile(r"[ ().-]{0,2}")
+_ASCII = bytes(range(128))
 _LOWER = bytes(range(256)).lower()
 _NOT_IN_SEARCH_KEY = (
     bytes(byte for byte in range(256) if not bytes([byte]).isalnum()) + b"bfnrtBFNRT"
@@ -43,13 +44,18 @@ def _letters(text: str) -> str:
     return "".join(map(folded, re.findall(_WORD, text)))
 
 
+def _decomposed(text: bytes) -> str:
+    return decomposed(text.decode(errors="replace"))
+
+
 def _search_key(text: bytes) -> bytes:
     """Reduce a text to its ASCII letters and digits, in lower case.
 
     The letters of escapes like `\\n` are dropped too, so a text and its JSON have the same key.
     """
-    if not text.isascii():
-        text = decomposed(text.decode(errors="replace")).encode()
+    # Most characters beyond ASCII are dashes, quotes and signs, which hide no letter of it.
+    if not text.isascii() and re.search("[a-z0-9]", _decomposed(text.translate(None, _ASCII))):
+        text = _decomposed(text).encode()
     return text.translate(_LOWER, _NOT_IN_SEARCH_KEY)
 
 
@@ -64,6 +70,9 @@ class Echoes:
         """Maps the first few letters of known forms to the length of the longest of them."""
         self._search_keys: set[bytes] = set()
         self._days: dict[Day, list[str]] = {}
+
+    def __len__(self) -> int:
+        return len(self._values)
 
     def add(self, rule: Rule, value: str) -> None:
         if (known := f"{rule.name} {value}") in self._values:

@@ -32,6 +32,9 @@ _BATCH = 64
 _FEW = 6
 _SMALL = 32 * 1024
 
+Found = dict[str | tuple[int, int], list[Hit]]
+"""The hits in each text that has been searched. Bytes are known by their hash and their size."""
+
 
 def is_clean(
     value: Json,
@@ -56,10 +59,10 @@ def _without_spans(leaks: Iterable[Leak]) -> list[Hit]:
 class Finder:
     """One search. It keeps every text that it decodes, and searches a repeated one only once."""
 
-    def __init__(self, extras: Sequence[ExtraSearch] = ()):
+    def __init__(self, extras: Sequence[ExtraSearch] = (), found: Found | None = None):
+        """A text that is in `found` already is not searched, and so is missing from `decoded`."""
         self._extras = extras
-        self._found: dict[str, list[Hit]] = {}
-        self._found_in_bytes: dict[tuple[int, int], list[Hit]] = {}
+        self._found: Found = {} if found is None else found
         self._layer = 0
         self._bytes_left = 4 * MAX_BYTES
         self.decoded: list[str] = []
@@ -151,9 +154,9 @@ class Finder:
     def _in_bytes(self, data: bytes) -> list[Hit]:
         # A file's own text has each blob of its parsed value again.
         key = hash(data), len(data)
-        if key not in self._found_in_bytes:
-            self._found_in_bytes[key] = self._search_bytes(data)
-        return self._found_in_bytes[key]
+        if key not in self._found:
+            self._found[key] = self._search_bytes(data)
+        return self._found[key]
 
     def _search_bytes(self, data: bytes) -> list[Hit]:
         if self._bytes_left < 0:

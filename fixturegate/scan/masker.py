@@ -97,10 +97,7 @@ class Masker:
 
     def mask(self, data: T) -> T:
         """Return a string, JSON value or named tuple with such values masked, in a copy."""
-        if self._rewriter.has_nothing_to_replace(data):
-            return data
-        self._rewriter.learn_from(data)
-        masked: T = self._rewriter.rewritten(data)
+        masked: T = self._rewriter.searched_and_rewritten(data)
         return masked
 
     def publish(self, data: T) -> Masked[T]:

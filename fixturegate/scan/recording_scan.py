@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import hashlib
 import re
 from collections.abc import Sequence
 from functools import reduce
@@ -11,27 +12,36 @@ from operator import getitem
 from typing import TYPE_CHECKING
 
 from ..core.errors import InputError
-from ..core.json_values import Json, JsonObject, Pointer
+from ..core.json_values import Json, JsonObject, Pointer, texts_in
 from ..project.document import Document
 from ..read.exchange import Message, Stream, is_encoded, without_bodies
+from ..read.parts import file_content
 from ..syntax import json_text
 from .detectors.labels import kind_of, without_edge_cookies
 from .document_scan import DocumentScan
 from .dropped_text import json_keeps_all, stream_keeps_all
 from .encoded_blobs import content_of
+from .finder import Found
 from .hits import UNDECODABLE, ExtraSearch, Leak
 
 if TYPE_CHECKING:
     from ..read.recording import Recording
 
-_PICTURE_OR_SOUND = rb'"type":"(?:image/(?!svg)|audio|video)[^"]*","sha256":'
+_MEDIA = rb'(?:"type":"(image/(?!svg)|audio|video)[^"]*",)?"sha256":"(\w*)"'
+"""A media part in a conversation's JSON. The first group is set for a picture or a sound."""
 
 
 class RecordingScan(DocumentScan):
     """Collects the leaks of one recording: all of them, or only those that need a mask."""
 
-    def __init__(self, recording: Recording, patterns: Sequence[ExtraSearch], kingfisher: bool):
-        super().__init__(patterns, kingfisher)
+    def __init__(
+        self,
+        recording: Recording,
+        patterns: Sequence[ExtraSearch],
+        kingfisher: bool,
+        found: Found | None = None,
+    ):
+        super().__init__(patterns, kingfisher, found)
         self._recording = recording
         self._messages = [side for e in recording.exchanges for side in (e.request, e.response)]
 
@@ -39,12 +49,15 @@ class RecordingScan(DocumentScan):
         """Search only what a report could show or echo, which is quicker than `document`.
 
         A model call's bodies repeat the conversation, so the conversation is searched instead,
-        unless they hold a file, of which the conversation has only a digest.
+        with the files of which it has only a digest.
         """
         unread = {part.pointer for part in self._recording.unread}
         model_calls = {exchange.pointer for exchange in self._recording.model_calls}
-        said = json_text.dumps(self._recording.conversations)
-        has_files = said.count(b'"sha256":') > len(re.findall(_PICTURE_OR_SOUND, said))
+        files = self._files()
+        for content in filter(None, files.values()):
+            self.value(content)
+        # A file may stand deeper than a body's own strings, such as in JSON within a string.
+        has_lost_file = None in files.values()
         plain: list[str] = []
         for exchange in self._recording.exchanges:
             plain.append(exchange.url)
@@ -54,11 +67,23 @@ class RecordingScan(DocumentScan):
                         self._leaks += self._finder.in_value(value, (), name, kind_of(name))
             for name in filterfalse(kind_of, sent := exchange.request.headers):
                 plain += sent[name]
-            if has_files or exchange.pointer in unread or exchange.pointer not in model_calls:
+            if has_lost_file or exchange.pointer in unread or exchange.pointer not in model_calls:
                 self._body(exchange.request)
                 self._body(_without_vectors(exchange.response))
         other_fields = [call.reply_fields.texts for call in self._recording.call_records]
         self.value([*dict.fromkeys(plain), *self._recording.conversations, *other_fields])
+
+    def _files(self) -> dict[str, bytes | None]:
+        """Return the conversations' files by digest, but for pictures and sounds."""
+        said = json_text.dumps(self._recording.conversations)
+        media = re.findall(_MEDIA, said) if b'"sha256":' in said else []
+        files: dict[str, bytes | None] = {one.decode(): None for skip, one in media if not skip}
+        bodies = (message.body for message in self._messages if files)
+        for text in dict.fromkeys(text for body in bodies for text in texts_in(body)):
+            content = file_content(text)
+            if (digest := hashlib.sha256(content).hexdigest()) in files:
+                files[digest] = content
+        return files
 
     def _parsed_value(self, document: Document) -> None:
         for message in self._messages:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from ..core import rules
 from ..core.json_values import Json
@@ -40,6 +40,8 @@ class Rewriter:
         self._is_chosen = applies
         self._echoes = Echoes()
         self._sought = [*patterns, self._echoes]
+        self._is_clean: dict[int, tuple[bool, Json]] = {}
+        """What is known of the pieces of the data at hand, by their ids, since asking is slow."""
         self.public: set[str] = set()
         """Values that stay as they are, unless they are also learned."""
 
@@ -48,29 +50,45 @@ class Rewriter:
         return rule != rules.PII_HOME_FOLDER and self._is_chosen(rule)
 
     def learn(self, leaks: Iterable[Leak]) -> None:
+        known = len(self._echoes)
         for leak in leaks:
             if leak.rule != UNDECODABLE and self._applies(leak.rule):
                 self._echoes.add(leak.rule, leak.value)
+        if len(self._echoes) > known:
+            self._is_clean.clear()  # What was clean may hold an echo of a new value.
 
-    def learn_from(self, data: Json) -> None:
+    def searched_and_rewritten(self, data: Json) -> Json:
+        """Learn the values in the data itself, and then replace those and the ones known before."""
+        try:
+            if all(map(self._has_nothing_to_replace, _parts(data))):
+                return data
+            self._learn_from(data)
+            return self.rewritten(data)
+        finally:
+            self._is_clean.clear()
+
+    def _learn_from(self, data: Json) -> None:
         """Learn what only structure shows, such as a name under a key that says so."""
-        has_records = isinstance(data, list) and data and isinstance(data[0], tuple)
-        if has_records or isinstance(data, tuple):
+        if _has_records(data) or isinstance(data, tuple):
             for item in data:
-                if isinstance(item, tuple) and self.has_nothing_to_replace(item):
+                if isinstance(item, tuple) and self._has_nothing_to_replace(item):
                     continue
-                self.learn_from(item)
+                self._learn_from(item)
         elif isinstance(data, dict | list) or (isinstance(data, str) and "{" in data):
             leaks = Finder(self._patterns).in_value(data)
             self.learn(leak for leak in leaks if leak.value not in self.public)
 
-    def has_nothing_to_replace(self, data: Json) -> bool:
+    def _has_nothing_to_replace(self, data: Json) -> bool:
         """Tell quickly that the data is clean. False only means that it must be searched."""
-        return is_clean(data, self._sought)
+        if id(data) not in self._is_clean:
+            # The data is kept too, so that nothing else can get its id.
+            self._is_clean[id(data)] = is_clean(data, self._sought), data
+        return self._is_clean[id(data)][0]
 
     def rewritten(self, data: Json) -> Json:
+        """Replace the values that are known, and those that a pattern finds."""
         finder = Finder(self._sought)
-        # The caller has asked whether the whole is clean, which for a review takes long.
+        # Asking whether a whole review is clean would take long, so its pieces are asked.
         if isinstance(data, tuple):
             return self._record(data, finder)
         return self._value(data, "", finder)
@@ -87,7 +105,7 @@ class Rewriter:
             return [self._value(item, key, finder) for item in data]
         if isinstance(data, tuple):
             # In a review of many files, few hold anything to mask.
-            return data if self.has_nothing_to_replace(data) else self._record(data, finder)
+            return data if self._has_nothing_to_replace(data) else self._record(data, finder)
         if type(data) is int and (abs(data) >= 10_000 or re.search(_SHORT_NUMBER_KEY, key)):
             digits = self._text(str(data), key, finder)
             return int(digits) if re.fullmatch(r"-?[1-9]\d*", digits) else digits
@@ -129,6 +147,16 @@ class Rewriter:
                 pieces.append(self._replacement(hit, text[hit.start : hit.end]))
                 reach = hit.end
         return "".join(pieces) + text[reach:]
+
+
+def _has_records(data: Json) -> bool:
+    return isinstance(data, list) and bool(data) and isinstance(data[0], tuple)
+
+
+def _parts(data: Json) -> Iterator[Json]:
+    """Yield the pieces that are ruled out one by one, such as the files of a review."""
+    for field in data if isinstance(data, tuple) else [data]:
+        yield from field if _has_records(field) else [field]
 
 
 def _is_own(field: str, item: Json) -> bool:

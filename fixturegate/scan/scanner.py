@@ -13,6 +13,7 @@ from .team_patterns import TeamPattern
 
 if TYPE_CHECKING:
     from .document_scan import DocumentScan
+    from .finder import Found
 
 
 class Scanner:
@@ -22,6 +23,8 @@ class Scanner:
         self._settings = settings
         self._scanned: dict[tuple[str, int, int], list[Leak]] = {}
         self._whole: set[tuple[str, int, int]] = set()
+        self._found: Found = {}
+        """The recordings of one review share their headers, prompts and files."""
         self.patterns: list[ExtraSearch] = [TeamPattern(entry) for entry in settings.patterns]
 
     def leaks(self, document: Document, *, whole_text: bool = True) -> list[Leak]:
@@ -54,8 +57,10 @@ class Scanner:
         if recording := document.recording:
             from .recording_scan import RecordingScan  # A conversation needs none of the readers.
 
-            traffic = RecordingScan(recording, self.patterns, self._settings.kingfisher)
-            if not whole_text and recording.is_all_traffic:
+            is_quick = not whole_text and recording.is_all_traffic
+            found = self._found if is_quick else None
+            traffic = RecordingScan(recording, self.patterns, self._settings.kingfisher, found)
+            if is_quick:
                 traffic.for_masking()
             else:
                 traffic.document(document, whole_text=whole_text)

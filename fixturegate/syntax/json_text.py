@@ -22,7 +22,7 @@ _CAUSES = (
 
 
 class SpeltFloat(float):
-    """A number that Python would write differently from the file, such as `1.10` or `1e5`."""
+    """A number that orjson would write differently from the file, such as `1.10` or `1e5`."""
 
     __slots__ = ("spelling",)
     spelling: str
@@ -30,7 +30,7 @@ class SpeltFloat(float):
 
 def _parse_float(spelling: str) -> float:
     number = float(spelling)
-    if "e" not in spelling and repr(number) == spelling:
+    if orjson.dumps(number) == spelling.encode():
         return number
     spelt = SpeltFloat(number)
     spelt.spelling = spelling

@@ -106,7 +106,7 @@ def stance_of(text: str) -> AnswerChange | None:
 
 
 def _loops(text: str) -> bool:
-    words = re.findall(r"[ぁ-鿿]|[^\W\dぁ-鿿]+|\d+", text[-1500:])[-120:]
+    words = re.findall(r"[^\W\dぁ-鿿]++|[ぁ-鿿]|\d+", text[-1500:])[-120:]
     runs = set(zip(words, words[1:], words[2:], words[3:], strict=False))
     return len(words) >= 20 and 3 * len(runs) < len(words)
 

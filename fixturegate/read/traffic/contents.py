@@ -71,7 +71,7 @@ class Contents:
 
 
 def _are_numbers(items: list[Json]) -> bool:
-    return all(type(item) is int or isinstance(item, float) for item in items)
+    return all(kind is int or issubclass(kind, float) for kind in set(map(type, items)))
 
 
 def _vector(value: str | list[Json]) -> Sequence[float]:

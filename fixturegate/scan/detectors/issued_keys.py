@@ -17,6 +17,7 @@ _PREFIXES = sorted(
 )
 _DISTINCT_PREFIX = 5
 """A prefix this long counts even when it is joined to the word before it."""
+_LONG_AND_PLAIN = tuple(f"[A-Za-z0-9]{{{count}" for count in range(10, 100))
 _TYPED_BY_HAND = "TEST|FAKE|MOCK|DUMMY|test|fake|mock|dummy|your|YOUR"
 
 
@@ -71,18 +72,26 @@ def infixed_keys(text: str, places: Places) -> Iterator[Hit]:
                         yield Hit(*match.span(), issuer.rule, match[0])
 
 
-def _any_prefix(*, distinct: bool) -> str:
-    chosen = (p for p in sorted(_PREFIXES) if (len(p) >= _DISTINCT_PREFIX) == distinct)
-    return "|".join(chosen).replace(".", r"\.").replace("$", r"\$")
+def _prefix_trigger() -> str:
+    """Return a pattern for each prefix with the start of its key.
+
+    Where only letters and digits may follow, more of them are asked for. Otherwise common names,
+    such as that of the folder `vcr_cassettes`, would send every file to the slow search.
+    """
+    groups: dict[tuple[str, str], list[str]] = {}
+    for prefix, formats in sorted(_formats_by_prefix().items()):
+        is_plain = all(body.startswith(_LONG_AND_PLAIN) and "|" not in body for _, body in formats)
+        before = "" if len(prefix) >= _DISTINCT_PREFIX else r"(?:\b|_)"
+        after = "[A-Za-z0-9]{10}" if is_plain else r"[\w+/=.-]{3}"
+        groups.setdefault((before, after), []).append(
+            prefix.replace(".", r"\.").replace("$", r"\$")
+        )
+    return "|".join(f"{a}(?:{'|'.join(prefixes)}){b}" for (a, b), prefixes in groups.items())
 
 
 PREFIXED_KEYS = Detector(
     prefixed_keys,
-    Trigger(
-        rf"(?:{_any_prefix(distinct=True)}|(?:\b|_)(?:{_any_prefix(distinct=False)}))"
-        r"[\w+/=.-]{3}",
-        is_word_list=True,
-    ),
+    Trigger(_prefix_trigger(), is_word_list=True),
     tuple(issuer.rule for issuer in ISSUERS),
 )
 INFIXED_KEYS = Detector(
