@@ -39,7 +39,7 @@ def test_each_item_is_done_once_and_comes_back_in_order(tmp_path):
             yield from items
             print("the bar is gone")
         results = parallel.spread(work, range(300), progress, size=lambda n: n % 7 * 10_000)
-        workers = {process for _, process, _ in results} - {parent}
+        workers = {process for _, process, _ in results}
         print([n for n, _, _ in results] == [*range(300)], len(workers))
     """
     assert run(script, tmp_path) == ["the bar is gone", "True 3"]
