@@ -21,7 +21,14 @@ except ImportError as error:  # GitPython runs `git version` while it is being i
 _BLOBS_PER_PROCESS = 100
 
 
-class _GitWithLongIds(git.Git):
+class _Blob(git.Git.CatFileContentStream):
+    def __del__(self) -> None:
+        """GitPython's own version would read the rest of a blob that is too large."""
+
+
+class _Git(git.Git):
+    CatFileContentStream = _Blob
+
     def _parse_object_header(self, header_line: str) -> tuple[str, str, int]:
         """GitPython's own version refuses the 64-digit ids of a SHA-256 repository."""
         object_id, kind, size = header_line.split()
@@ -37,7 +44,7 @@ class GitClient:
 
     def __init__(self, folder: str, environment: Mapping[str, str]):
         # In a string, GitPython would expand a `$name` that is part of the folder's name.
-        self._git = _GitWithLongIds(Path(folder))
+        self._git = _Git(Path(folder))
         self._git.update_environment(**environment)
         self._blobs_read = 0
 
@@ -62,10 +69,11 @@ class GitClient:
             # GitPython never reads git's warnings, and git would stall once they filled the pipe.
             self.close()
         try:
-            size = self._git.get_object_header(object_id)[2]
+            *_, size, stream = self._git.stream_object_data(object_id)
             if size > MAX_BYTES:
+                self.close()
                 raise too_large("the file")
-            data = self._git.get_object_data(object_id)[3]
+            data = stream.read(size)
             if len(data) == size:
                 return data
         except (ValueError, OSError, git.GitError) as error:
@@ -74,5 +82,5 @@ class GitClient:
         raise FixturegateError(f"git cannot read the blob {object_id}; `git fsck` may say why")
 
     def close(self) -> None:
-        """End the `git cat-file` processes. Reading another blob starts new ones."""
+        """End the `git cat-file` process. Reading another blob starts a new one."""
         self._git.clear_cache()

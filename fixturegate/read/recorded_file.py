@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeVar
 
 from ..core.json_values import Json, Pointer
@@ -20,7 +20,7 @@ class RecordedFile(Recording):
 
     def __init__(self, name: str, container: Container, value: Json, parts: Mapping[Pointer, Json]):
         self._value, self._parts = value, parts
-        self._known = {place: set(names.split()) for place, names in container.known.items()}
+        self._known = container.known
         if isinstance(container, DumpContainer):
             dumps = (_moved(e, at) for at, part in parts.items() for e in container.read(part))
             super().__init__(name, dumps=dumps)
@@ -33,7 +33,7 @@ class RecordedFile(Recording):
         """The values that the container neither reads nor knows to be noise, by their place."""
         taken = {entry.pointer for entry in self._entries if isinstance(entry, Skipped)}
         taken.update(side.pointer for e in self.exchanges for side in (e.request, e.response))
-        fields = _Accounts(self._known, taken)
+        fields = _Accounts(tuple(self._known.items()), taken)
         if () in self._parts:
             return dict(fields.left_over(self._value, "", ()))
         found: dict[Pointer, Json] = {}
@@ -61,17 +61,21 @@ def _moved(entry: Entry, start: Pointer) -> Entry:
     return entry._replace(pointer=start + entry.pointer)
 
 
+@cache
+def _known_places(known: tuple[tuple[str, str], ...]) -> tuple[dict[str, set[str]], set[str]]:
+    """Return the known names at each place, and all the places on the way to those."""
+    paths = (place.split(".") for place, _ in known)
+    above = {".".join(steps[:length]) for steps in paths for length in range(len(steps) + 1)}
+    return {place: set(names.split()) for place, names in known}, above
+
+
 class _Accounts:
     """The fields that a container names as `known`, and the places that it has `taken` whole."""
 
-    def __init__(self, known: Mapping[str, set[str]], taken: set[Pointer]):
-        self._known, self._taken = known, taken
+    def __init__(self, known: tuple[tuple[str, str], ...], taken: set[Pointer]):
+        self._taken = taken
+        self._known, self._above_known = _known_places(known)
         self._above_taken = {at[:length] for at in taken for length in range(len(at))}
-        self._above_known = {
-            ".".join(steps[:length])
-            for steps in (place.split(".") for place in known)
-            for length in range(len(steps) + 1)
-        }
 
     def left_over(self, value: Json, place: str, at: Pointer) -> Iterator[tuple[Pointer, Json]]:
         if at in self._taken or is_empty(value):

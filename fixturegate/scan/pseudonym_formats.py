@@ -12,10 +12,9 @@ import hashlib
 import re
 from collections.abc import Callable
 
-from stdnum import iban, luhn
-
 from ..core import rules
 from ..core.rules import Rule
+from .detectors.checked_numbers import standard
 from .detectors.contacts import country_and_number
 from .detectors.dates import readings
 from .detectors.person_names import LETTERS, PARTICLES
@@ -109,14 +108,15 @@ def _phone(text: str, whole: str) -> str:
 def _card(text: str, whole: str) -> str:
     digits = digits_of(whole)
     body = "4" + _serial(_bits(16, "card", digits), len(digits) - 2)
-    return _laid_out(body + str(luhn.calc_check_digit(body)), text)
+    return _laid_out(body + str(standard("luhn").calc_check_digit(body)), text)
 
 
 def _iban(text: str, whole: str) -> str:
     old = _symbols(whole).upper()
     serial = iter(_serial(_bits(16, "iban", old), len(digits_of(old[4:]))))
     account = "".join(next(serial) if symbol.isdigit() else "X" for symbol in old[4:])
-    return _laid_out(f"{old[:2]}{iban.calc_check_digits(f'{old[:2]}00{account}')}{account}", text)
+    check_digits = standard("iban").calc_check_digits(f"{old[:2]}00{account}")
+    return _laid_out(f"{old[:2]}{check_digits}{account}", text)
 
 
 def _national_id(text: str, whole: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from importlib import import_module
+from typing import Any
 
 from ...core import rules
 from ..hits import Hit
@@ -51,9 +52,13 @@ _NATIONAL_ID_LAYOUTS = (
 )
 
 
+def standard(name: str) -> Any:
+    """Return a module of `stdnum`, which takes 12 ms to load and so is not imported sooner."""
+    return import_module(f"stdnum.{name}")
+
+
 def _is_valid(module: str, number: str, **options: bool) -> bool:
-    """Ask a module of `stdnum`, which takes 12 ms to load and so is not imported sooner."""
-    return bool(import_module(f"stdnum.{module}").is_valid(number, **options))
+    return bool(standard(module).is_valid(number, **options))
 
 
 def cards(text: str, places: Places) -> Iterator[Hit]:

@@ -11,7 +11,7 @@ from . import label_words, labels
 from .addresses import address_at
 from .credentials import looks_random
 from .dates import DATE
-from .detector import NON_ASCII, Detector, Places, Trigger
+from .detector import NON_ASCII, Detector, Places, Trigger, in_alphabetical_order
 from .labels import HEADER_KINDS, LabelKind, kind_of, labelled_hits
 from .nearby_text import follows
 from .person_names import name_at
@@ -145,7 +145,7 @@ NAME_FOLLOWS = rf"""{_ASSIGN}+[\s*]*["'`]?\s*[A-Z{NON_ASCII}{{\[]"""
 
 
 def _label_trigger() -> str:
-    words = "|".join(labels.WORDS.values()).replace(r"\b", "")
+    words = in_alphabetical_order("|".join(labels.WORDS.values()).replace(r"\b", ""))
     links = (
         _ASSIGN,
         r"""["']\s*[,}\]]|"[ \r]*\n[ \r]*\n|["']?\s+value[:=]""",  # Pairs and multipart forms.

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ...core import rules
 from ..hits import Hit
 from .credentials import is_bare_key, looks_chosen
-from .detector import Detector, Places, Trigger
+from .detector import Detector, Places, Trigger, in_alphabetical_order
 from .json_labels import SECRET_RECORD_SIGNS
 from .label_values import is_passphrase
 
@@ -167,6 +167,6 @@ def secrets_in_phrases(text: str, places: Places) -> Iterator[Hit]:
 _CUES = dict.fromkeys([*(phrase.cue for phrase in _PHRASES), SECRET_RECORD_SIGNS])
 SECRET_PHRASES = Detector(
     secrets_in_phrases,
-    Trigger(f"(?i:{'|'.join(_CUES)})", is_word_list=True),
+    Trigger(f"(?i:{in_alphabetical_order('|'.join(_CUES))})", is_word_list=True),
     (rules.SECRET_CREDENTIAL, rules.SECRET_PASSWORD),
 )
