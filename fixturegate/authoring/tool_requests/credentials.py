@@ -14,8 +14,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from urllib.parse import parse_qsl, quote, quote_plus, unquote
 
-from ...core.json_values import Json, JsonObject, plain_key
-from ...core.json_values import texts_in
+from ...core.json_values import Json, JsonObject, plain_key, texts_in
 from ...diff.wire import RANDOM
 from ...read.exchange import Exchange
 from ...read.routing import is_credential, is_known_to_steer, steering_headers
