@@ -15,6 +15,7 @@ Leaves = defaultdict[tuple[str, str], set[object]]
 
 _NONE: frozenset[object] = frozenset()
 _CHUNKING = "stream chunking"
+_CIPHERTEXT = "thoughtsignature|encrypted(?:content|index)"
 _GROUPS = (
     (
         "call ids",
@@ -124,10 +125,14 @@ class Churn:
         return names
 
     def dropped(self) -> list[Json]:
-        """Return the values that only the old version has, each under its last two keys."""
+        """Return the values that only the old version has, each under its last two keys.
+
+        A provider's ciphertext is left out, since it shows nothing and is slow to search.
+        """
         values = [
             {parent: {key: list(only)}}
             for found in (self._whole, self._streamed)
             for parent, key, only in _only_in(found.old, found.new)
+            if not re.fullmatch(_CIPHERTEXT, plain_key(key))
         ]
         return [*values, *(_comments(self._texts[0]) - _comments(self._texts[1]))]

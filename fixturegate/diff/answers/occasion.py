@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import pairwise
 
 from .prose import Prose
@@ -17,6 +17,8 @@ _OPEN_ENDED = (
     r"|\A(?:hi|hello|hey)(?:\W+(?:there|world))?\W*\Z"
 )
 _ASKS_FOR_CODE = r"(?i)\b(?:write|fix|sql|command|function|script|regex)\b"
+_shared_prose = lru_cache(256)(Prose)
+"""A suite asks the same questions of many models."""
 
 
 class Occasion:
@@ -29,12 +31,12 @@ class Occasion:
 
     @cached_property
     def asked(self) -> Prose:
-        return Prose(self._question)
+        return _shared_prose(self._question)
 
     @cached_property
     def returned(self) -> Prose:
         records = (text for text in dict.fromkeys(self._results) if len(text) < _RECORD_CHARACTERS)
-        return Prose("\n".join(records)[: 4 * _RECORD_CHARACTERS])
+        return _shared_prose("\n".join(records)[: 4 * _RECORD_CHARACTERS])
 
     @cached_property
     def options(self) -> set[str]:
