@@ -15,7 +15,7 @@ from ..core.json_values import Json, JsonObject, map_json
 from ..read.bodies import decode
 from ..read.endpoints import is_model_call
 from ..read.exchange import Exchange
-from ..read.traffic.contents import described
+from ..read.traffic.contents import by_name, described
 from ..syntax.json_text import dumps
 from .own_server import is_served_here
 
@@ -61,21 +61,33 @@ def _as_data(body: Any) -> Json:
         if isinstance(value, bytes | bytearray | memoryview):
             return described(bytes(value))
         if hasattr(value, "_fields"):  # This is aiohttp's `FormData`.
-            return [[options.get("name"), _as_data(part)] for options, _, part in value._fields]
+            return _as_data(by_name((named["name"], part) for named, _, part in value._fields))
         if isinstance(value, Mapping):
-            return _as_data(list(value.items()))
+            return _as_data(by_name(value.items()))
         return type(value).__name__ if isinstance(value, Iterable | AsyncIterable) else str(value)
 
+    if isinstance(body, list | tuple) and all(type(f) is tuple and len(f) == 2 for f in body):
+        body = by_name(body)
     return map_json(body, leaf, key=str)
 
 
 def _request_from_vcr(request: Any) -> HttpRequest:
-    body = request.body_bytes or b""
+    body = request.body
+    if not isinstance(body, list) or all(isinstance(chunk, bytes) for chunk in body):
+        body = request.body_bytes or b""
     if not isinstance(body, bytes):
         # aiohttp hands over `json=` and forms before it has encoded them.
         body = dumps(_as_data(body))
     headers = {name: [value] for name, value in request.headers.items()}
     return HttpRequest(request.method, request.uri, headers, body)
+
+
+def _step_of_redirect(request: Any, earlier: list[Captured]) -> HttpRequest:
+    """Return a request of a redirect that aiohttp followed, which is seen only afterwards."""
+    sent = _request_from_vcr(request)
+    is_later_step = earlier and 300 <= earlier[-1].exchange.status < 400 and not sent.body
+    # In replay vcrpy asks for each later step with a GET, even after status 307.
+    return sent._replace(method="GET") if is_later_step else sent
 
 
 def _cassette_class() -> Any:
@@ -111,17 +123,18 @@ def capturing() -> Iterator[list[Captured]]:
 
     class Capturing(_cassette_class()):  # type: ignore[misc]
         def can_play_response_for(self, request: Any) -> bool:
-            request.started = time.monotonic()
+            # aiohttp empties a form as it sends it.
+            request.sent, request.started = _request_from_vcr(request), time.monotonic()
             return False
 
         def _append_filtered_request(self, request: Any, response: Any) -> None:
             ended = time.monotonic()
-            # The steps of a redirect that aiohttp followed are seen only afterwards.
             started = getattr(request, "started", ended)
+            sent = getattr(request, "sent", None) or _step_of_redirect(request, captured)
             headers = {name: list(values) for name, values in response["headers"].items()}
             status, body = response["status"], response["body"].get("string", b"")
             received = HttpResponse(status["code"], headers, body)
-            exchange = exchange_of(_request_from_vcr(request), received)
+            exchange = exchange_of(sent, received)
             # The search for a server is slow, and matters only if it may have asked the model.
             inner = (one.exchange for one in captured if one.started >= started)
             is_own = not is_model_call(exchange) and any(map(is_model_call, inner))

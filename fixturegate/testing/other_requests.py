@@ -37,8 +37,7 @@ class OtherRequests:
         """Who made the first request to each server that seems to be the test's own."""
         self._unproven: dict[str, str] = {}
         """The title of that request, for each server that has yet to ask the model."""
-        self._doubted: set[str] = set()
-        """The servers among those whose sender went on to ask the model itself."""
+        self._has_asked_model = False
 
     def passes(self, exchange: Exchange) -> bool:
         """Tell whether the request may really be sent."""
@@ -66,10 +65,9 @@ class OtherRequests:
         server, actor = urlsplit(exchange.url).netloc, current_actor()
         if server in self._senders:
             if server in self._unproven:
-                return server not in self._doubted
+                return not self._has_asked_model
             return self._senders[server] == actor or not self._is_tool_running
-        has_ended = all(playback.has_ended for playback in self._playbacks)
-        if self._is_tool_running or has_ended or not is_served_here(exchange.url):
+        if self._has_asked_model or not is_served_here(exchange.url):
             return False
         if is_in_memory():
             self._senders[server] = None  # The agent runs in the sender's own thread or task.
@@ -79,12 +77,10 @@ class OtherRequests:
 
     def note_model_request(self) -> None:
         """Note that the model is asked, which a server may do while its client waits."""
-        actor = current_actor()
+        actor, self._has_asked_model = current_actor(), True
         for server in list(self._unproven):
             if (sender := self._senders[server]) and sender.may_wait_for(actor):
                 del self._unproven[server]
-            else:
-                self._doubted.add(server)
 
     def answer(self, exchange: Exchange) -> HttpResponse:
         """Return the recorded response. Raises `Diverged` if there is none."""

@@ -174,11 +174,6 @@ class Playback:
         )
 
     @property
-    def has_ended(self) -> bool:
-        """Whether the code has had every reply."""
-        return self._replies_given >= len(self._replies)
-
-    @property
     def may_stop_early(self) -> bool:
         """Whether the code need not do all that it did in the recording."""
         return bool(self.fixture.altered) or self._view.ignores("ending")

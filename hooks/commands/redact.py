@@ -53,7 +53,9 @@ def _is_rewritable(workspace: Workspace, path: str) -> bool:
     if not workspace.is_data_file(path) or workspace.settings.excludes(path):
         return False
     document = workspace.document(path)
-    return document is not None and document.kind in ("conversation", "contract")
+    if document is None:
+        return False
+    return document.kind in ("conversation", "contract") or document.is_tool_requests
 
 
 def _redact(workspace: Workspace, os_path: str) -> list[str]:

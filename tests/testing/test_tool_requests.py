@@ -236,6 +236,34 @@ def test_no_credential_is_written_or_printed_and_another_one_replays(case, shop,
     assert [one for one in (*made, FAKE_SECRET[4:], "hunter2") if one in shown] == []
 
 
+def test_a_key_is_known_by_the_environment_or_by_its_place(case, shop, monkeypatch):
+    keys = []
+
+    def call():
+        hook, maps, app, inner, signed = made = [f"a1{secrets.token_hex(12)}" for _ in range(5)]
+        keys.extend(made)
+        monkeypatch.setenv("CHAT_WEBHOOK_URL", f"{shop.url}/hooks/{hook}")
+        monkeypatch.setenv("MAPS_KEY", maps)
+        reply = {"token": {"value": inner}, "file": f"http://localhost/a?X-Amz-Signature={signed}"}
+        shop.routes[f"/hooks/{hook}"] = lambda _: (200, {}, reply)
+        by_requests(f"{shop.url}/hooks/{hook}?appid={app}", {"m": maps, "key": "SHOP-12"})
+        return {}
+
+    case.record(tools_of(shop, also=call))
+    text = case.file.read_text()
+    assert "SHOP-12" in text and [key for key in keys if key in text] == []
+    assert "is done" in case.replay(tools_of(shop, also=call))
+
+
+def test_redact_mends_a_file_that_was_edited_by_hand(case, shop, repo):
+    case.record(tools_of(shop))
+    text = case.file.read_text()
+    case.file.write_text(text.replace("person.bea2@example.com", EMAIL))
+    assert repo.rules(".") == ["pii/email"]
+    assert repo.fixturegate("redact", ".").returncode == 0
+    assert case.file.read_text() == text
+
+
 def test_a_person_whom_only_a_response_labels_has_one_pseudonym(case, shop, repo):
     name = " ".join(["Ingrid", "Vasterling"])
     shop.routes["/people"] = lambda _: (200, {}, {"customer_name": name, "email": EMAIL})

@@ -31,13 +31,28 @@ _SECRET_KINDS = (labels.AUTHORIZATION, labels.PASSWORD, labels.CREDENTIAL, label
 _SECRET_KEYS = frozenset({"jwt", "assertion", "clientassertion", "codeverifier", "privatekey"})
 _GRANT_KEYS = frozenset({"code", "devicecode"})
 """These are secret only in a request for a token."""
+_MAY_BE_KEY = r"(?i)\w*api_?key|key|appid|pass"
+"""In a query or at the top of a request's body, a long random value under this name is a key."""
 _SHORTEST = 8
 """A shorter value is replaced only under its own name, since elsewhere it may be anything."""
-_LABELLED_IN_TEXT = r"<(\w+)>([^<>]+)</|(?<![^?&#])(\w+)=([^&\s\"'<>]+)"
+_LABELLED_IN_TEXT = r"<(\w+)>([^<>]+)</|(?<![^?&#])([\w-]+)=([^&\s\"'<>]+)"
 
 
 def _is_secret_name(name: str) -> bool:
     return labels.kind_of(name) in _SECRET_KINDS or plain_key(name) in _SECRET_KEYS
+
+
+def _name_within(holder: str, key: str) -> str:
+    """Return the name that says what a member is: `token` for the `value` of a `token`."""
+    return holder if key.lower() in ("value", "key") and _is_secret_name(holder) else key
+
+
+def _in_environment() -> Iterator[str]:
+    for name, value in os.environ.items():
+        if _is_secret_name(name) or labels.kind_of(name) is labels.POSSIBLE_KEY:
+            yield value
+        elif "WEBHOOK" in name and re.search(RANDOM, step := value.rpartition("/")[2]):
+            yield step
 
 
 def is_sign_in(body: Json) -> bool:
@@ -48,7 +63,7 @@ def is_sign_in(body: Json) -> bool:
 def _values_under_secret_names(value: Json, name: str = "") -> Iterator[str]:
     if isinstance(value, dict):
         for key, inner in value.items():
-            yield from _values_under_secret_names(inner, key)
+            yield from _values_under_secret_names(inner, _name_within(name, key))
     elif isinstance(value, list):
         for item in value:
             yield from _values_under_secret_names(item, name)
@@ -65,6 +80,12 @@ def _sent_credentials(exchange: Exchange) -> Iterator[str]:
     place, _, query = exchange.url.partition("?")
     yield from map(unquote, re.findall(r"^\w+://(?:[^/:@]*:)?([^/@]+)@", place))
     yield from (value for name, value in parse_qsl(query) if is_credential(name))
+    body = body_of(exchange.request)
+    for name, value in (*parse_qsl(query), *(body.items() if isinstance(body, dict) else ())):
+        if re.fullmatch(_MAY_BE_KEY, name) and re.fullmatch(
+            rf"(?=.*{RANDOM})[\w-]{{16,200}}", str(value)
+        ):
+            yield str(value)
     for name, value in steering_headers(exchange).items():
         # A key may travel in a header of any name.
         if re.search(RANDOM, value) and not is_known_to_steer(name) and not name.startswith("if-"):
@@ -100,7 +121,7 @@ class Credentials:
     def __init__(self, exchanges: Iterable[Exchange], said: Json, scanner: Scanner):
         self._said, self._scanner = set(texts_in(said)), scanner
         found = {value for exchange in exchanges for value in _sent_credentials(exchange)}
-        found |= {value for name, value in os.environ.items() if _is_secret_name(name)}
+        found |= set(_in_environment())
         known = {
             spelling
             for value in found
@@ -136,7 +157,10 @@ class Credentials:
 
     def _value(self, value: Json, name: str) -> Json:
         if isinstance(value, dict):
-            return {self._text(key): self._value(inner, key) for key, inner in value.items()}
+            return {
+                self._text(key): self._value(inner, _name_within(name, key))
+                for key, inner in value.items()
+            }
         if isinstance(value, list):
             return [self._value(item, name) for item in value]
         if type(value) is int and labels.kind_of(name) is labels.PASSWORD:

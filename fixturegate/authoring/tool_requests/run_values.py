@@ -57,15 +57,16 @@ def with_own_ids_replaced(entries: Sequence[JsonObject], said: Json) -> list[Jso
 
     An id that is in `said`, or in an earlier response, is not the request's own.
     """
+    find = echoes.finder(one for entry in entries for one in _own_ids(entry["request"]))
+    given = set(find(said))
     origins: dict[str, tuple[str, bytes]] = {}
-    for number, entry in enumerate(entries):
+    for entry in entries:
         request = entry["request"]
-        if not (own := [one for one in _own_ids(request) if one not in origins]):
-            continue
-        given = echoes.finder(own)([said, [one["response"] for one in entries[:number]]])
-        place = re.sub(r"[^/]*\d[^/]*", "", request["url"])
-        content = dumps(echoes.replacer(dict.fromkeys(own, ""))(request))
-        origins |= {one: (place, content) for one in own if one not in given}
+        if own := [one for one in _own_ids(request) if one not in given]:
+            place = re.sub(r"[^/]*\d[^/]*", "", request["url"])
+            content = dumps(echoes.replacer(dict.fromkeys(own, ""))(request))
+            origins |= dict.fromkeys(own, (place, content))
+        given.update(own, find(entry["response"]))
     stand_ins: dict[str, str] = {}
     taken: Counter[str] = Counter()
     # Requests may come in any order, so their ids are numbered by what the requests say.

@@ -119,16 +119,17 @@ def body_of(message: Message) -> Json:
     if isinstance(body, Stream):
         return body.events
     if isinstance(body, str | bytes) and (parts := _multipart(body)):
-        return _by_name(parts)
+        return by_name(parts)
     is_form = "urlencoded" in "".join(message.headers.get("content-type", ()))
     if is_form and type(body) is str:
         with suppress(ValueError):
             fields = parse_qsl(body, keep_blank_values=True, strict_parsing=True, errors="strict")
-            return _by_name(fields) or body
+            return by_name(fields) or body
     return body
 
 
-def _by_name(fields: Iterable[tuple[str, Json]]) -> JsonObject:
+def by_name(fields: Iterable[tuple[str, Json]]) -> JsonObject:
+    """Return a form's fields as an object, with a list for a name that is repeated."""
     named: dict[str, list[Json]] = {}
     for name, value in fields:
         named.setdefault(name, []).append(value)
