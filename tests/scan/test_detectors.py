@@ -6,10 +6,10 @@ from pkgutil import iter_modules
 import pytest
 
 from fixturegate.project.settings import Settings
-from fixturegate.scan import detectors
+from fixturegate.scan import detectors, triggers
 from fixturegate.scan.all_rules import all_rules
 from fixturegate.scan.detectors import DETECTORS
-from fixturegate.scan.detectors.detector import Detector
+from fixturegate.scan.detectors.detector import Detector, in_alphabetical_order
 from fixturegate.scan.hits import ADDRESS_PART
 from tests.scan.fakes import ISSUED, Fakes
 from tests.support import conversation
@@ -59,3 +59,15 @@ def test_the_search_is_loaded_only_when_a_trigger_fires(repo, has_email):
     loaded = subprocess.check_output(command, cwd=repo.path, text=True).split()
     assert ("fixturegate.scan.finder" in loaded) == has_email
     assert not {"stdnum", "phonenumbers"} & set(loaded)
+
+
+def test_sorting_a_trigger_spells_out_only_a_leading_choice_that_must_match():
+    choices = r"pw|(?:db|api)_(?:key|pin)|(?:my)?key|\(x(?:a|(?:b|c))"
+    assert in_alphabetical_order(choices) == (
+        r"(?:my)?key|\(x(?:a|(?:b|c))|api_(?:key|pin)|db_(?:key|pin)|pw"
+    )
+
+
+def test_the_usual_folder_of_rubys_cassettes_fires_no_trigger():
+    assert triggers.fired("spec/vcr_cassettes/chat.yml") == []
+    assert triggers.fired("vcr_" + "a1" * 5) != []

@@ -251,3 +251,47 @@ def test_one_value_is_found_among_thousands_of_short_blobs(encode):
     lines = [f"{b64(f'word number {n}')} {n}" for n in range(1000)]
     lines[700] = f"{b64(encode(key))} 700"
     assert [hit.value for hit in Finder().in_text("\n".join(lines))] == [key]
+
+
+def _sent_file(api, text):
+    data = b64(text)
+    if api == "chat":
+        part = {"type": "file", "file": {"file_data": f"data:text/csv;base64,{data}"}}
+        return chat([{"role": "user", "content": [part]}], says("Read."))
+    source = {
+        "base64": {"type": "base64", "media_type": "text/csv", "data": data},
+        "text": {"type": "text", "media_type": "text/plain", "data": text},
+    }[api]
+    content = [{"type": "document", "source": source}]
+    request = {"model": "m", "max_tokens": 9, "messages": [{"role": "user", "content": content}]}
+    reply = {"type": "message", "role": "assistant", "content": [{"type": "text", "text": "Read."}]}
+    return interaction(Sent("https://llm.example/v1/messages", request, reply))
+
+
+@pytest.mark.parametrize("api", ["chat", "base64", "text"])
+def test_a_name_in_a_sent_file_is_masked_where_it_is_echoed(api):
+    name, first = fake.name(), Masker(Settings())
+    sent = _sent_file(api, f"Invoice 12\ncustomer_name: {name}\nTotal: 4\n")
+    for question in ("One?", "Two?"):
+        masker = first.blank_copy()
+        recording = yaml.dump(cassette(sent, chat([user(question)], says("Yes."))))
+        masker.learn(Document("a.yaml", recording.encode()))
+        assert masker.mask(f"Ask {name}.") == "Ask ‹name#1›."
+
+
+def test_a_record_that_was_ruled_out_is_searched_for_what_a_later_one_teaches():
+    class Note(NamedTuple):
+        content: object
+
+    name = fake.name()
+    notes = [Note(f"Ask {name}."), Note({"customer_name": name})]
+    masker = masker_for()
+    assert masker.mask(notes[:1]) == notes[:1]
+    assert masker.mask(Note(notes)).content[0] == Note("Ask ‹name#1›.")
+
+
+def test_data_that_changed_since_it_was_ruled_out_is_searched_again():
+    masker, data = masker_for(), ["Hello."]
+    assert masker.mask(data) == ["Hello."]
+    data.append(fake.email())
+    assert masker.mask(data) == ["Hello.", "‹email#1›"]
