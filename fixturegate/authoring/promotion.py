@@ -14,7 +14,8 @@ from ..project.document import Document
 from ..read.traces import Traced, read_trace
 from ..scan.masker import ScannedProject
 from ..syntax.canonical import canonical_bytes
-from .importing import clean, refuse_faults, source_of
+from .importing import clean, refuse_faults
+from .sources import source_of
 
 RECORDING = "recording"
 

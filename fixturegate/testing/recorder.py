@@ -7,7 +7,8 @@ import os
 from collections.abc import Collection, Iterator
 from urllib.parse import urlsplit
 
-from ..authoring.importing import Scenario, Update, scenario_file, source_of_traffic
+from ..authoring.importing import Scenario, Update, scenario_file
+from ..authoring.sources import source_of_traffic
 from ..authoring.tool_requests.selection import Captured, tool_traffic
 from ..core.errors import FixturegateError, UsageError
 from ..core.safe_text import visible, visible_lines

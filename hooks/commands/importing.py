@@ -7,7 +7,8 @@ import os
 from collections import Counter
 from datetime import date
 
-from fixturegate.authoring.importing import Scenario, Source, scenario_file, source_of
+from fixturegate.authoring.importing import Scenario, scenario_file
+from fixturegate.authoring.sources import Source, source_of
 from fixturegate.authoring.tool_requests.selection import traffic_in
 from fixturegate.core.errors import FixturegateError, UsageError
 from fixturegate.core.failures import final_failure
