@@ -25,7 +25,7 @@ def isolated_environment(tmp_path_factory):
     """Our commands on the PATH, and nothing of the developer's git or CI configuration."""
     with pytest.MonkeyPatch.context() as patch:
         for name in list(os.environ):
-            if name.startswith(("GIT_", "GITHUB_", "PRE_COMMIT")):
+            if name.startswith(("GIT_", "GITHUB_", "PRE_COMMIT", "FIXTUREGATE_JUDGE_")):
                 patch.delenv(name)
         patch.setenv("PATH", f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
         # Not the null device: `git config --global` renames a new file over this path.
@@ -68,4 +68,18 @@ def provider(monkeypatch):
         monkeypatch.delenv(name)
     with Provider() as server:
         yield server
+        server.shutdown()
+
+
+@pytest.fixture
+def judge_model(monkeypatch):
+    """The ready judge's endpoint, on loopback."""
+    from tests.contracts.judging.model import JudgeModel
+
+    monkeypatch.setenv("no_proxy", "*")
+    with JudgeModel() as server:
+        monkeypatch.setenv("FIXTUREGATE_JUDGE_URL", server.url)
+        monkeypatch.setenv("FIXTUREGATE_JUDGE_MODEL", "judge-1")
+        yield server
+        server.closing.set()
         server.shutdown()

@@ -10,6 +10,7 @@ from ..git.trees import WorkingTree
 from ..project import Project
 from ..scan.masker import ScannedProject
 from .contract import Contract
+from .judging.panel import Panel
 from .live_answer import live_answer
 from .prohibitions import as_the_answer_spells
 from .scoring import Judge, Status, score
@@ -23,7 +24,8 @@ class _Marker:
 
     def __init__(self, judges: Judges):
         self._project = Project(WorkingTree())
-        self._judges = judges
+        self._judges = judges or {}
+        self._panel = Panel()
 
     def marks(self, data: JsonObject, output: object) -> Iterator[tuple[str, int | None, str]]:
         """Yield `(name, mark, detail)` for the whole contract, then for each budget and scorer."""
@@ -31,7 +33,7 @@ class _Marker:
         project = ScannedProject(self._project.tree, self._project.settings)
         answer = live_answer(output)
         contract = as_the_answer_spells(Contract(data), answer, project, is_live=True)
-        card = score(contract, answer, self._judges)
+        card = score(contract, answer, self._panel.judges_for(contract, project, self._judges))
         whole = 0 if card.having("failed") else 1 if card.passed else None
         yield "contract", whole, contract.title
         for outcome in card.outcomes:

@@ -48,7 +48,7 @@ def lint_contracts(
         findings += [*found, *team_rules.check(document)]
         if contract:
             contracts[document] = contract
-            findings += golden_set_findings(project.tree, document)
+            findings += golden_set_findings(project, document)
             findings += literal_findings(document, contract, partial(_tools, project, document))
     return contracts, findings + team_rules.problems
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from typing import Final, Literal, NamedTuple
 
@@ -16,6 +17,8 @@ LLM_JUDGE: Final = "llm_judge"
 JUDGE_TYPES = (LLM_JUDGE, "human")
 BUDGETS = ("max_latency_ms", "max_cost_usd")
 MIN_WEIGHTED: Final = "min_weighted_score"
+RUNS: Final = "runs"
+MIN_PASS_RATE: Final = "min_pass_rate"
 
 Tier = Literal[1, 2, 3]
 """Scorers run in tiers, the cheapest first. Judges are in tier 3."""
@@ -93,6 +96,8 @@ class Scorer(NamedTuple):
     """Where it is listed in `scorers`. If it is not listed, the oracle entry that it reads."""
     type: str = DETERMINISTIC
     rubric: str = ""
+    prompt_version: str = ""
+    golden_set: str = ""
 
 
 class CallPattern(NamedTuple):
@@ -134,6 +139,8 @@ class Contract:
         self.evidence_ids: list[str] = data.get("evidence_ids", [])
         self.label: str = data.get("label", "")
         self.owner: str = data.get("owner") or data["provenance"]["reviewed_by"]
+        self.runs = int(data.get(RUNS, 1))
+        self.min_pass_rate: float = data.get(MIN_PASS_RATE, 1)
 
     def __repr__(self) -> str:
         return f"<Contract {self.id}>"
@@ -155,6 +162,11 @@ class Contract:
         """Each weight that counts towards `min_weighted_score`, by its index in `scorers`."""
         entries = enumerate(self.data["scorers"] if MIN_WEIGHTED in self.data else ())
         return {index: entry["weight"] for index, entry in entries if entry.get("weight")}
+
+    @property
+    def passes_needed(self) -> int:
+        """How many of its runs must pass."""
+        return max(math.ceil(round(self.runs * self.min_pass_rate, 9)), 1)
 
     def states(self, entry: tuple[str, ...]) -> bool:
         """Tell whether the contract has this entry, and the entry demands something."""
@@ -181,7 +193,10 @@ class Contract:
             else:
                 tier: Tier = 2 if entry["type"] == DETERMINISTIC else 3
                 rubric = entry.get("rubric") or self.oracle.get("rubric", "")
-                scorers.append(Scorer(name, threshold, tier, False, at, entry["type"], rubric))
+                version, golden = str(entry.get("prompt_version", "")), entry.get("golden_set", "")
+                scorers.append(
+                    Scorer(name, threshold, tier, False, at, entry["type"], rubric, version, golden)
+                )
         read = {BUILT_INS[scorer.name].reads for scorer in scorers if scorer.built_in}
         scorers += [
             Scorer(one.name, default_threshold, one.tier, True, one.reads)

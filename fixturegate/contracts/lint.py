@@ -18,7 +18,9 @@ from .contract import (
     BUILT_INS,
     DETERMINISTIC,
     JUDGE_TYPES,
+    MIN_PASS_RATE,
     MIN_WEIGHTED,
+    RUNS,
     WHOLE_ORACLE,
     Contract,
     calls_named,
@@ -54,7 +56,7 @@ def _limits(value: JsonObject) -> Iterator[tuple[Pointer, float]]:
     for index, scorer in enumerate(value["scorers"]):
         yield ("scorers", index, "threshold"), scorer["threshold"]
         yield ("scorers", index, "weight"), scorer.get("weight", 0)
-    yield (MIN_WEIGHTED,), value.get(MIN_WEIGHTED, 0)
+    yield from (((name,), value.get(name, 0)) for name in (MIN_WEIGHTED, MIN_PASS_RATE))
     for at, call in calls_named(value["oracle"]):
         for name, limits in (call.bounds or {}).items():
             yield from (((*at, "bounds", name, key), limit) for key, limit in limits.items())
@@ -84,6 +86,7 @@ def lint(document: Document, own_fields: Collection[str]) -> tuple[Contract | No
     contract = Contract(value, document.path)
     findings += _scorer_findings(document, contract)
     findings += _weight_findings(document, contract)
+    findings += _rate_findings(document, contract)
     entries = schema("contract")["properties"]["oracle"]["properties"]
     unknown = contract.oracle.keys() - entries - set(own_fields)
     misspelt = [name for name in unknown if not name.startswith("x-") and meant_by(name, entries)]
@@ -176,6 +179,13 @@ def _weight_findings(document: Document, contract: Contract) -> Iterator[Finding
         message = f"a weight has no effect without `{MIN_WEIGHTED}`"
         at = (*weighted[0], "weight")
         yield document.finding(rules.CONTRACT_SCORER, message, "Add that field.", at, "warning")
+
+
+def _rate_findings(document: Document, contract: Contract) -> Iterator[Finding]:
+    if contract.min_pass_rate < 1 and contract.passes_needed == contract.runs:
+        message = f"`{MIN_PASS_RATE}` lets no run fail, out of {contract.runs}"
+        remedy = f"Raise `{RUNS}`, or remove the rate."
+        yield document.finding(rules.CONTRACT_SCORER, message, remedy, (MIN_PASS_RATE,), "warning")
 
 
 def _scorer_findings(document: Document, contract: Contract) -> Iterator[Finding]:

@@ -11,7 +11,7 @@ from ..core.json_values import Pointer, format_pointer
 from . import call_scorers, text_scorers
 from .answer import Answer
 from .contract import BUDGETS, BUILT_INS, MIN_WEIGHTED, TIERS, BuiltInName, Contract, Scorer, Tier
-from .scorer_result import ScorerResult
+from .scorer_result import NotRun, ScorerFailed, ScorerResult
 
 Status = Literal["passed", "failed", "not run"]
 Judge = Callable[[Contract, Answer, Scorer], float | tuple[float, str]]
@@ -119,7 +119,7 @@ def _weighted_outcome(contract: Contract, outcomes: list[Outcome]) -> Outcome:
     tier = max((one.tier for group in groups for one in group), default=TIERS[0])
     is_whole = all(group and all(one.score is not None for one in group) for group in groups)
     detail = f"scored {'' if is_whole else 'at most '}{best:.4g}, threshold {minimum:g}"
-    if best < minimum - _ROUNDING:
+    if not reaches(best, minimum):
         return Outcome(MIN_WEIGHTED, tier, "failed", detail, at, best)
     if is_whole:
         return Outcome(MIN_WEIGHTED, tier, "passed", detail, at, best)
@@ -159,7 +159,12 @@ def _run(
     if not scorer.built_in:
         if name not in judges:
             return _not_run(scorer, "no function is registered for it")
-        result = _judged(name, judges[name](contract, answer, scorer))
+        try:
+            result = judged(name, judges[name](contract, answer, scorer))
+        except NotRun as error:
+            return _not_run(scorer, str(error))
+        except ScorerFailed as error:
+            return Outcome(name, scorer.tier, "failed", str(error), scorer.pointer)
     elif not contract.states((built_in := BUILT_INS[name]).reads):
         return _not_run(scorer, f"the contract has no `{format_pointer(built_in.reads)}`")
     elif built_in.name in _TEXT_SCORERS:
@@ -169,17 +174,20 @@ def _run(
     else:
         result = _CALL_SCORERS[built_in.name](contract, answer)
         # Only a call that is shown proves anything, since others may have come before it.
-        is_met = result.score >= scorer.threshold - _ROUNDING
+        is_met = reaches(result.score, scorer.threshold)
         if not answer.has_all_calls and name != ("must_call" if is_met else "must_not_call"):
             return _not_run(scorer, "earlier calls are not shown; pass all messages, or `calls`")
-    passed = result.score >= scorer.threshold - _ROUNDING
     detail = f"scored {result.score:.4g}, threshold {scorer.threshold:g}"
     detail += f": {result.reason}" if result.reason else ""
-    status: Status = "passed" if passed else "failed"
+    status: Status = "passed" if reaches(result.score, scorer.threshold) else "failed"
     return Outcome(name, scorer.tier, status, detail, scorer.pointer, result.score)
 
 
-def _judged(name: str, returned: float | tuple[float, str]) -> ScorerResult:
+def reaches(number: float, threshold: float) -> bool:
+    return number >= threshold - _ROUNDING
+
+
+def judged(name: str, returned: float | tuple[float, str]) -> ScorerResult:
     """Check what a user's scorer returned. Raises `UsageError`."""
     number, reason = returned if isinstance(returned, tuple) else (returned, "")
     if not hasattr(number, "__float__") or not 0 <= number <= 1:

@@ -4,7 +4,14 @@ from __future__ import annotations
 
 from math import inf
 
-from ..contracts.contract import BUILT_INS, MIN_WEIGHTED, WHOLE_ORACLE, Contract
+from ..contracts.contract import (
+    BUILT_INS,
+    MIN_PASS_RATE,
+    MIN_WEIGHTED,
+    RUNS,
+    WHOLE_ORACLE,
+    Contract,
+)
 from ..contracts.discovery import linked_path
 from ..contracts.lint import faults
 from ..core.json_values import Json, JsonObject, Pointer
@@ -65,6 +72,8 @@ def _strictness(at: Pointer, value: Json) -> Strictness | None:
         return None
     if at[0] == "scorers" and at[2:] == ("threshold",):
         return Strictness(value, None)
+    if at in ((RUNS,), (MIN_PASS_RATE,)):
+        return Strictness(value, 1)
     if at == (MIN_WEIGHTED,):
         return Strictness(value, -inf)
     if at[0] == "review_every_days" or (at[0] == "budgets" and str(at[-1])[:4] == "max_"):
@@ -109,7 +118,17 @@ class _Reader:
                 is_container=True,
                 is_averaged=is_averaged,
             )
+        if at == (RUNS,) and self._needs_smaller_share:
+            return whole._replace(sense=Sense.OPTION)
         return whole._replace(strictness=_strictness(at, value))
+
+    @property
+    def _needs_smaller_share(self) -> bool:
+        """Whether more runs ask for less: a rate of 0.7 needs 3 of 3, but only 7 of 10."""
+        old, new = self._old, self._new
+        if not old or not new or new.min_pass_rate < old.min_pass_rate:
+            return False  # A lower rate is itself shown as the weakening.
+        return new.passes_needed * old.runs < old.passes_needed * new.runs
 
     def _entry(self, at: Pointer, entry: Json, is_averaged: bool) -> Part:
         """Read one demand of a list. Where a share is enough, any edit of it may weaken."""
@@ -141,6 +160,8 @@ class _Reader:
             return Sense.DEMAND if is_extra else Sense.OPTION
         if at[0] == "scorers" and at[2:] == ("weight",) and self._old and not self._old.weights:
             return Sense.INPUT  # No weighted score was demanded, so there is none to weaken.
+        if at in ((RUNS,), (MIN_PASS_RATE,)):
+            return Sense.DEMAND
         if at in _WHOLE_DEMANDS or at[0] in ("budgets", "review_every_days", MIN_WEIGHTED):
             return Sense.DEMAND
         if at in (("oracle", "rubric"), ("oracle", "reference")):

@@ -180,6 +180,8 @@ def _list_format(entries: list[JsonObject]) -> FormatName | None:
             return "adk"
         if _is_promptfoo_test(entry) or (_is_promptfoo_assertion(entry) and "value" in entry):
             return "promptfoo-tests"
+        if "answer" in entry and "judge_should" in entry:
+            return "case-list"  # It is a judge's golden set, whatever its inputs look like.
         if "input" in entry and "ideal" in entry:
             return "openai-evals"
         if {"scenario", "expected_outcome", "user_description"} <= entry.keys() or (

@@ -4,17 +4,20 @@ from __future__ import annotations
 
 import os
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import pytest
 
 from ..authoring.redacting import TreeWithNewFiles
 from ..checks.usable_contracts import LoadedContracts, documents_at, load_contracts
-from ..contracts.contract import Contract, Tier
+from ..contracts.answer import Answer
+from ..contracts.contract import RUNS, Contract, Tier
 from ..contracts.discovery import possible_contracts
+from ..contracts.judging.panel import Panel
 from ..contracts.live_answer import live_answer
 from ..contracts.prohibitions import as_the_answer_spells
-from ..contracts.scoring import Judge, Scorecard, score
+from ..contracts.scoring import Judge, Outcome, Scorecard, score
 from ..core.errors import FixturegateError
 from ..core.safe_text import visible_lines
 from ..git.trees import WorkingTree
@@ -22,10 +25,15 @@ from ..project.document import Document
 from ..report.findings import refusal
 from ..scan.masker import ScannedProject
 from ..syntax.json_text import dumps, loads
-from .contract_plugin import METERING, NOT_RUN, UNCHECKED
+from .contract_plugin import METERING, UNCHECKED
+from .contract_runs import TALLY, Missed, RepeatedRuns, Tally
+from .contract_scores import SCORES, Scores
+from .fixture import Fixture
 from .metering import Meter
 
 _LOADED = pytest.StashKey[dict[tuple[str, ...], tuple[ScannedProject, LoadedContracts]]]()
+_PANEL = pytest.StashKey[Panel]()
+_REPEATED_RUNS = "fixturegate-runs"
 
 
 class _Selected(NamedTuple):
@@ -50,8 +58,10 @@ class ContractCase(Contract):
         super().__init__(loads(dumps(contract.data).decode()), contract.path)
         self._project = project
         self._request = request
-        self._judges = judges
+        panel = request.config.stash.setdefault(_PANEL, Panel())
+        self._judges = panel.judges_for(self, project, judges, _origin_of_judges(request.node))
         self._tiers: Tier = request.config.option.contract_tier
+        self._tally = request.node.stash.get(TALLY, None)
         self._meter = Meter(project.settings.prices, self.budgets)
         request.node.stash[METERING] = self._meter.running()
 
@@ -69,30 +79,90 @@ class ContractCase(Contract):
         given = live_answer(
             answer, calls=calls, latency_ms=latency_ms, cost_usd=cost_usd, citations=citations
         )
+        no_rate = self._why_no_rate(answer, without)
         with self._meter.checking(given) as given:
             contract = as_the_answer_spells(self, given, self._project, is_live=True)
             card = score(contract, given, self._judges, self._tiers)
         self._request.node.stash[UNCHECKED] = False
-        not_run = card.having("not run")
-        if card.having("failed"):
+        if no_rate:
+            card.outcomes.append(Outcome(RUNS, 1, "not run", no_rate, (RUNS,)))
+            if self._tally:
+                self._tally.is_waived = True
+        self._note_scores(card, given)
+        self._require(card, without)
+        return card
+
+    def _why_no_rate(self, answer: object, without: Collection[str]) -> str:
+        """Return why this test is not repeated although its contract asks for that, or ""."""
+        if self.runs == 1:
+            return ""
+        if RUNS in without:
+            return "it was not asked for"
+        if self._tally is None:
+            return "another plugin runs this test, and only once"
+        if isinstance(answer, Fixture) or self._tally.uses_scenario or self._meter.saw_playback:
+            return "a recorded answer is the same each time, so it has no pass rate"
+        return ""
+
+    def _note_scores(self, card: Scorecard, answer: Answer) -> None:
+        scores = self._request.node.stash[SCORES]
+        scored = [(one.name, one.score) for one in card.outcomes if not one.is_budget]
+        measured = [("latency_ms", answer.latency_ms), ("cost_usd", answer.cost_usd)]
+        for name, value in (*scored, *measured):
+            if value is not None:
+                scores.values.setdefault(self._printable(name), []).append(float(value))
+        if not card.having("failed"):
+            scores.not_run |= {self._printable(one.name): None for one in card.having("not run")}
+
+    def _require(self, card: Scorecard, without: Collection[str]) -> None:
+        """Fail the test, or this run of it, unless all that must run has passed."""
+        if failed := card.having("failed"):
+            # A judge that gave no score has not shown that the answer fell short.
+            is_scored = all(one.score is not None for one in failed)
+            if is_scored and self._tally and not self._tally.is_waived:
+                raise Missed(self._printable(str(card)), pytrace=False)
             pytest.fail(self._printable(str(card)), pytrace=False)
+        not_run = card.having("not run")
         if required := [
             one.name for one in not_run if one.tier <= self._tiers and one.name not in without
         ]:
             remedy = (
-                "What was not run has not passed. Give the measurement, register the scorer "
-                f"in the `contract_judges` fixture, or pass without={required!r}."
+                "What was not run has not passed. Supply what it lacks (a function of yours goes "
+                f"in the `contract_judges` fixture), or pass without={required!r}."
             )
             pytest.fail(self._printable(f"{card}\n{remedy}"), pytrace=False)
-        if not_run:
-            names = self._printable(", ".join(outcome.name for outcome in not_run))
-            self._request.node.user_properties.append((NOT_RUN, names))
-        return card
 
     def _printable(self, text: str) -> str:
-        if document := self._project.document(self.path):
-            self._project.masker.learn(document)
-        return visible_lines(self._project.masker.mask(text))
+        return _printable(self._project, self.path, text)
+
+
+@cache
+def _learn_once(project: ScannedProject, path: str) -> None:
+    if document := project.document(path):
+        project.masker.learn(document)
+
+
+def _printable(project: ScannedProject, contract_path: str, text: str) -> str:
+    _learn_once(project, contract_path)
+    return visible_lines(project.masker.mask(text))
+
+
+def _origin_of_judges(item: pytest.Function) -> str:
+    """Return all that can decide what `contract_judges` gives a test: its place and parameters."""
+    others = {name: value for name, value in item.callspec.params.items() if name != "contract"}
+    return f"{item.nodeid.partition('[')[0].rpartition('::')[0]} {others}"
+
+
+def _selected_for(item: pytest.Item) -> _Selected | None:
+    selected = item.callspec.params.get("contract") if hasattr(item, "callspec") else None
+    return selected if isinstance(selected, _Selected) else None
+
+
+def _tally_for(item: pytest.Item) -> Tally | None:
+    selected = _selected_for(item)
+    if selected and (contract := selected.contract) and contract.runs > 1:
+        return Tally(contract, _printable(selected.project, contract.path, contract.title))
+    return None
 
 
 def _documents(
@@ -158,6 +228,9 @@ def parametrise(metafunc: pytest.Metafunc, marker: pytest.Mark) -> None:
     ]
     if not cases:
         pytest.fail(f"{metafunc.definition.name}: its marker selects no contract", pytrace=False)
+    plugins = metafunc.config.pluginmanager
+    if any(contract.runs > 1 for contract in contracts) and not plugins.has_plugin(_REPEATED_RUNS):
+        plugins.register(RepeatedRuns(_tally_for), _REPEATED_RUNS)
     metafunc.parametrize("contract", cases, indirect=True)
 
 
@@ -166,8 +239,7 @@ def deselect(config: pytest.Config, items: list[pytest.Item]) -> None:
     interfaces, labels = config.option.contract_interface, config.option.contract_label
     wanted = {}
     for item in items:
-        selected = item.callspec.params.get("contract") if hasattr(item, "callspec") else None
-        if isinstance(selected, _Selected) and selected.contract:
+        if (selected := _selected_for(item)) and selected.contract:
             wanted[item] = _matches(selected.contract, interfaces, labels)
     if not any(wanted.values()):
         raise pytest.UsageError("--contract-interface and --contract-label select no contract")
@@ -182,4 +254,6 @@ def case_for(request: pytest.FixtureRequest, judges: Mapping[str, Judge]) -> Con
     if selected.contract is None:
         pytest.fail(selected.refusal, pytrace=False)
     request.node.stash[UNCHECKED] = True
+    if TALLY not in request.node.stash:
+        request.node.stash[SCORES] = Scores()
     return ContractCase(selected.contract, selected.project, request, judges)

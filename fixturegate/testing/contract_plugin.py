@@ -9,12 +9,12 @@ from typing import TYPE_CHECKING
 
 import pytest
 
+from .contract_scores import ScoreReporter
+
 if TYPE_CHECKING:
     from ..contracts.scoring import Judge
     from .contract_cases import ContractCase
 
-NOT_RUN = "contract not run"
-"""The name of the test report's property that lists the scorers that were not run."""
 UNCHECKED = pytest.StashKey[bool]()
 """Whether a test was given a contract, and has yet to score an answer with it."""
 METERING = pytest.StashKey[AbstractContextManager[None]]()
@@ -51,6 +51,7 @@ def pytest_configure(config: pytest.Config) -> None:
         "markers",
         "contracts(*paths, interface=None, label=None): run the test once for each contract",
     )
+    config.pluginmanager.register(ScoreReporter(config))
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -78,18 +79,6 @@ def pytest_runtest_call(item: pytest.Item) -> None:
 def pytest_runtest_call_metered(item: pytest.Item) -> Iterator[None]:
     with item.stash.get(METERING, nullcontext()):
         yield
-
-
-def pytest_terminal_summary(terminalreporter: pytest.TerminalReporter) -> None:
-    lines = [
-        f"{report.nodeid}: {detail}"
-        for report in terminalreporter.stats.get("passed", ())
-        for name, detail in report.user_properties
-        if name == NOT_RUN
-    ]
-    if lines:
-        terminalreporter.section("contracts: not run", yellow=True)
-        terminalreporter.line("\n".join(lines))
 
 
 @pytest.fixture

@@ -35,6 +35,9 @@ _running: list[Meter] = []
 class Meter:
     """The model calls of one test's body: live, from a cassette, replayed or being recorded."""
 
+    scenario_uses = 0
+    """It grows whenever a scenario is replayed or recorded, in a fixture too."""
+
     def __init__(self, prices: Sequence[PriceEntry], budgets: Json):
         self._prices, self._budgets = prices, limits_of(budgets)
         self._since = time.monotonic()
@@ -57,6 +60,12 @@ class Meter:
         if self in _running and not self._is_recording:
             self._watched.append(watched)
 
+    @property
+    def saw_playback(self) -> bool:
+        """Whether a cassette or a mock has answered for a model since the last check."""
+        played = (one.captured() for one in self._watched if one.is_played_back)
+        return any(uses_model(one.exchange) for one in played)
+
     @contextlib.contextmanager
     def checking(self, answer: Answer) -> Iterator[Answer]:
         """Give the answer with what was spent since the last check. The block is not measured."""
@@ -75,12 +84,11 @@ class Meter:
 
     def _spent(self) -> Spent:
         parts = [_recorded(fixtures) for fixtures in self._replayed.values()]
-        seen = [(one.captured(), one.is_played_back) for one in self._watched]
-        traffic = [captured for captured, _ in seen]
+        traffic = [one.captured() for one in self._watched]
         traffic += [one for one in chain(*self._recordings) if one.started >= self._since]
         if measured := measure(traffic, self._prices):
             parts.append(measured.spent)
-        if any(is_played_back and uses_model(one.exchange) for one, is_played_back in seen):
+        if self.saw_playback:
             parts.append(Spent("a reply came from a cassette or a mock, which takes no time", 0))
         if not parts:
             return Spent.unknown("none was given, and no model call was seen")
@@ -103,6 +111,7 @@ def _recorded(fixtures: Sequence[Fixture]) -> Spent:
 
 def note_replayed(session: object, fixtures: Sequence[Fixture]) -> None:
     """Say that a replay is answering the request in flight, so that its record counts instead."""
+    Meter.scenario_uses += 1
     for meter in _running:
         meter._watched = [one for one in meter._watched if one.status]
         meter._replayed[session] = fixtures
@@ -111,6 +120,7 @@ def note_replayed(session: object, fixtures: Sequence[Fixture]) -> None:
 @contextlib.contextmanager
 def recording_into(captured: list[Captured]) -> Iterator[None]:
     """Have the block measured from what the recorder captures, so that the two agree."""
+    Meter.scenario_uses += 1
     meters = list(_running)
     for meter in meters:
         meter._recordings.append(captured)

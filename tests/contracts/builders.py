@@ -27,6 +27,16 @@ def contract(**fields):
     return {name: value for name, value in whole.items() if value is not None}
 
 
+def examples():
+    """A golden set, for a judge that passes an answer if it has the word "sorry"."""
+    asked = "Where is my parcel?"
+    return [
+        {"input": asked, "answer": "I am sorry, it is late.", "judge_should": "pass"},
+        {"input": asked, "answer": "Not my problem.", "judge_should": "fail"},
+        {"input": asked, "answer": "Go and look for it.", "judge_should": "fail"},
+    ]
+
+
 def write_contract(repo, path="refund.contract.json", **fields):
     return repo.write(path, canonical_bytes(contract(**fields), "contract"))
 

@@ -1,11 +1,13 @@
 """The scorers for Braintrust and LangSmith, called as those libraries call them."""
 
+import json
+
 import pytest
 
 from fixturegate.contracts.adapters import braintrust_scorer, langsmith_evaluator
 from fixturegate.core import rules
 from fixturegate.scan.pseudonym_formats import pseudonym
-from tests.contracts.builders import contract, fake_email
+from tests.contracts.builders import contract, examples, fake_email, judge
 from tests.scan.fakes import Fakes
 
 NAME, PHONE = Fakes(19).name(), Fakes(19).phone()
@@ -46,3 +48,10 @@ def test_an_everyday_word_is_not_taken_for_a_name(marks):
     data = contract(oracle={"must_not_include": ["voucher"]})
     namesake = pseudonym(rules.PII_NAME, "Voucher")
     assert marks(data, f"Thank you, {namesake}.")["must_not_include"][0] == 1
+
+
+def test_the_ready_judge_and_its_golden_set(marks, judge_model, tmp_path):
+    data = contract(oracle={"rubric": "It apologises."}, scorers=[judge(golden_set="set.json")])
+    assert marks(data, "So sorry.")["polite"][0] is None
+    (tmp_path / "set.json").write_text(json.dumps(examples()))
+    assert [marks(data, answer)["polite"][0] for answer in ("So sorry.", "No.")] == [1, 0]

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.contracts.builders import fake_token, judge, scorer, write_contract
+from tests.contracts.builders import examples, fake_token, judge, scorer, write_contract
 
 
 def export(repo, target="ragas"):
@@ -54,6 +54,14 @@ def test_nothing_is_written_while_a_contract_has_an_error(repo, fields, rule):
     assert rule in done.stdout
     assert fake_token() not in done.stdout + done.stderr
     assert not (repo.path / "out").exists()
+
+
+@pytest.mark.parametrize("target", ["promptfoo", "braintrust", "langsmith", "ragas"])
+def test_runs_and_golden_sets_are_reported(repo, target):
+    repo.write("sets/polite.json", json.dumps(examples()))
+    write_contract(repo, "terms/a.json", runs=5, scorers=[judge(golden_set="../sets/polite.json")])
+    printed = export(repo, target).stdout
+    assert "  runs: left out" in printed and "  scorers.polite.golden_set: " in printed
 
 
 def test_no_contract_is_an_error(repo):

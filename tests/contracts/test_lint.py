@@ -8,7 +8,7 @@ from fixturegate.contracts import schema_validator
 from fixturegate.git.trees import WorkingTree
 from fixturegate.scan.masker import ScannedProject
 from fixturegate.syntax import yaml_text
-from tests.contracts.builders import contract, findings, judge, scorer, write_contract
+from tests.contracts.builders import contract, examples, findings, judge, scorer, write_contract
 from tests.support import ROOT
 
 
@@ -32,6 +32,22 @@ def only(found):
     return finding.rule.name.removeprefix("contract/"), finding.severity, finding.message
 
 
+@pytest.mark.parametrize(
+    ("fields", "severities"),
+    [
+        ({"runs": 5, "min_pass_rate": 0.8}, []),
+        ({"runs": 100, "min_pass_rate": 0.07}, []),
+        ({"runs": 3, "min_pass_rate": 0.8}, ["warning"]),
+        ({"min_pass_rate": 0.8}, ["warning"]),
+        *(({"runs": runs}, ["error"]) for runs in (0, 101, 2.5, "5")),
+        *(({"runs": 5, "min_pass_rate": rate}, ["error"]) for rate in (0, 80)),
+        ({"runs": 5, "pass_rate": 0.8}, ["error"]),
+    ],
+)
+def test_runs_and_their_pass_rate(lint, fields, severities):
+    assert [finding.severity for finding in lint(contract(**fields))] == severities
+
+
 def test_a_contract_with_every_field_is_accepted(lint):
     whole = contract(
         version=2,
@@ -46,7 +62,7 @@ def test_a_contract_with_every_field_is_accepted(lint):
         retire_when="we stop selling mugs",
         metadata={"ticket": 7},
     )
-    assert lint(whole, files={"kind.jsonl": ""}) == []
+    assert lint(whole, files={"kind.jsonl": "\n".join(map(json.dumps, examples()))}) == []
 
 
 @pytest.mark.parametrize("field", list(contract()))
@@ -237,7 +253,7 @@ def under_team_schema(lint, schema, **fields):
     ],
 )
 def test_a_golden_set_must_exist(lint, name, severities):
-    files = {"terms/kind.jsonl": "", "sets/tone.csv": ""}
+    files = {"terms/kind.jsonl": '{"own": "format"}', "sets/tone.csv": ""}
     found = lint(contract(scorers=[judge(golden_set=name)]), "terms/c.json", files=files)
     assert [finding.severity for finding in found] == severities
 

@@ -32,6 +32,11 @@ def changes(before, after):
         ({"oracle": {**CALLS, "call_order": "any"}}, {"oracle": CALLS}, "oracle.call_order"),
         ({}, {"conversation": "a.json"}, "conversation"),
         ({}, {"evidence_ids": ["a"]}, "evidence_ids"),
+        ({}, {"runs": 5}, "runs"),
+        ({"runs": 3}, {"runs": 5}, "runs"),
+        ({"runs": 5, "min_pass_rate": 0.8}, {"runs": 10, "min_pass_rate": 0.8}, "runs"),
+        ({"runs": 5, "min_pass_rate": 0.8}, {"runs": 5}, "min_pass_rate"),
+        ({"runs": 5, "min_pass_rate": 0.6}, {"runs": 5, "min_pass_rate": 0.8}, "min_pass_rate"),
         ({"review_every_days": 90}, {"review_every_days": 30}, "review_every_days"),
     ],
 )
@@ -204,3 +209,9 @@ def test_the_direction_of_weights(after, kind, path):
 def test_starting_to_weigh_weakens_nothing():
     found = changes({"scorers": [scorer("oracle", 0.5)]}, weighed())
     assert found == [("rewritten", "scorers.oracle.weight"), ("tightened", "min_weighted_score")]
+
+
+@pytest.mark.parametrize("fewer", [{"runs": 3}, {}])
+def test_more_runs_weaken_when_a_smaller_share_must_pass(fewer):
+    few, many = {"min_pass_rate": 0.7, **fewer}, {"min_pass_rate": 0.7, "runs": 10}
+    assert changes(few, many) == changes(many, few) == [("weakened", "runs")]

@@ -157,7 +157,7 @@ def test_a_forbidden_pseudonym_forbids_the_real_value(run, answer, who, outcome)
     body = GOOD.replace('"refunded"', f"{answer!r}, calls=[('find', {{'who': {who!r}}})]")
     result = run(body=body, contracts={"a": {"oracle": PSEUDONYMISED}})
     result.assert_outcomes(**{outcome: 1})
-    assert ("must_not_" in result.stdout.str()) == (outcome == "failed")
+    assert ("scorer `must_not_" in result.stdout.str()) == (outcome == "failed")
     assert NAME.lower() not in result.stdout.str().lower() and EMAIL not in result.stdout.str()
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import uuid
 from collections.abc import Iterator
 
-from ..contract import Contract
+from ..contract import LLM_JUDGE, Contract
 from . import Export, Gap, json_lines
 
 _EXAMPLE_IDS = uuid.uuid5(uuid.NAMESPACE_URL, "urn:fixturegate:contract")
@@ -23,7 +23,12 @@ def _gaps(contracts: list[Contract]) -> Iterator[Gap]:
         for scorer in contract.scorers:
             if not scorer.built_in:
                 reason = "runs only if you pass its function to the adapter"
+                if scorer.type == LLM_JUDGE:
+                    reason += ", or name an endpoint for the ready judge"
                 yield Gap(contract.id, f"scorers.{scorer.name}", reason)
+            if scorer.golden_set:
+                reason = "run only if it is a path from the repository's root"
+                yield Gap(contract.id, f"scorers.{scorer.name}.golden_set", reason)
 
 
 def braintrust(contracts: list[Contract]) -> Export:

@@ -9,7 +9,7 @@ from typing import Literal
 
 from ...core.errors import FixturegateError, note_caught
 from ...core.writing import write_atomically
-from ..contract import BUDGETS, LLM_JUDGE, Contract
+from ..contract import BUDGETS, LLM_JUDGE, RUNS, Contract
 from ..scoring import entries_for_judges
 from . import Export, Gap, datasets, json_file, promptfoo, ragas
 
@@ -30,7 +30,9 @@ def make_export(target: Target, contracts: list[Contract]) -> Export:
 
 
 def _gaps_in_every_target(contract: Contract) -> Iterator[Gap]:
-    """Yield a gap for each oracle entry and budget that the team invented."""
+    """Yield a gap for each oracle entry and budget that the team invented, and for runs."""
+    if contract.runs > 1:
+        yield Gap(contract.id, RUNS, "left out, with the pass rate: each answer is scored alone")
     judged = any(scorer.type == LLM_JUDGE for scorer in contract.scorers)
     for name in entries_for_judges(contract):
         if not (judged and name in ("rubric", "reference")):

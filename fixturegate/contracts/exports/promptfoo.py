@@ -160,6 +160,8 @@ class _Test:
         if scorer.type != LLM_JUDGE:
             self._gap(field, "left out: it is a function of your own")
             return
+        if scorer.golden_set:
+            self._gap(f"{field}.golden_set", "left out: promptfoo's judge is not tried on it")
         if not scorer.rubric:
             self._gap(field, "it has no rubric, so promptfoo's judge is given only its name")
         lines = [scorer.rubric or f"The answer meets the criterion {scorer.name}."]

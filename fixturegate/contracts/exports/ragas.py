@@ -81,6 +81,8 @@ def _judged(contract: Contract, scorer: Scorer) -> Iterator[Sample | Gap]:
         yield Gap(contract.id, field, "left out: it is a function of your own")
         return
     yield Gap(contract.id, field, "choose a Ragas metric and a model for it")
+    if scorer.golden_set:
+        yield Gap(contract.id, f"{field}.golden_set", "left out: the metric is not tried on it")
     fields = {
         "user_input": as_text(contract.input),
         "reference": contract.oracle.get("reference"),
