@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from typing import Literal
 
@@ -48,10 +48,8 @@ _TRANSLATIONS = (
     r"(?i)(?:^|/)_?(?:locales?|i18n|l10n|lang|languages|translations?|messages)/"
     r"|(?:^|[/.])[a-z]{2}(?:[-_][a-z]{2,4})?\.\w+$"
 )
-_OTHER_DOCUMENTS = frozenset(
-    {"openapi", "swagger", "asyncapi", "jobs", "properties", "$defs", "http_interactions"}
-)
-"""API descriptions, workflows, schemas and cassettes may speak of prompts, but test nothing."""
+_OTHER_DOCUMENTS = frozenset({"openapi", "swagger", "asyncapi", "jobs", "properties", "$defs"})
+"""API descriptions, workflows and schemas may speak of prompts, but test nothing."""
 _ADK_METRIC = (
     r"tool_trajectory_avg_score|response_(?:match|evaluation)_score|final_response_match_v\d"
     r"|(?:rubric_based_\w+|hallucinations|safety|multi_turn_\w+)_v\d"
@@ -97,14 +95,14 @@ def is_test_table(path: str, text: str) -> bool:
     return may_be_test_table(path) and "__expected" in text[:10_000].partition("\n")[0]
 
 
-def eval_format(path: str, value: Json) -> FormatName | None:
+def eval_format(path: str, value: Json, is_cassette: Callable[[], bool]) -> FormatName | None:
     """Return the format of a parsed file, or None unless it evidently tests a model."""
     is_placed = is_eval_place(path)
     if isinstance(value, dict):
         name = _suite_format(path.rpartition("/")[2].lower(), value, is_placed)
     else:
         name = _list_format(_objects(value))
-    if name or (isinstance(value, dict) and _OTHER_DOCUMENTS & value.keys()):
+    if name or (isinstance(value, dict) and _OTHER_DOCUMENTS & value.keys()) or is_cassette():
         return name
     return "case-list" if _has_own_cases(path, value, is_placed) else None
 

@@ -224,7 +224,10 @@ class Document:
         if self.syntax == "text":
             is_table = not self.is_binary and is_test_table(self.path, self.text)
             return "promptfoo-tests" if is_table else None
-        return eval_format(self.path, self.value)
+        return eval_format(self.path, self.value, self._holds_exchanges)
+
+    def _holds_exchanges(self) -> bool:
+        return bool(self.recording and self.recording.exchanges)
 
     @cached_property
     def conversation(self) -> Conversation | None:

@@ -81,6 +81,19 @@ def _open_height(block: Block) -> int:
     return 2
 
 
+def rest_summary(views: Sequence[FileView]) -> Paragraph:
+    counts = Counter(
+        words for view in views for words in dict.fromkeys(map(minor_words, view.diff.changes))
+    )
+    differing = ", ".join(f"{words} ({n:,})" for words, n in counts.most_common())
+    lines: list[Phrase] = [f"What differs: {differing}."]
+    if edited := [view.name for view in views if view.diff.is_hand_edited]:
+        more = len(edited) - _FEW_FILES
+        names = joined(", ", edited[:_FEW_FILES])
+        lines.append(["Edited by hand: ", names, f" and {more:,} more" if more > 0 else ""])
+    return Paragraph(lines)
+
+
 class Outline:
     """Lays out one review at any budget. With `kinds`, only files with one of them are shown.
 
@@ -88,58 +101,64 @@ class Outline:
     """
 
     def __init__(self, review: Review, kinds: Collection[Kind] = (), *, in_full: bool = False):
-        self._review = review
+        self.review = review
         self.views = FileViews(review.files)
-        self._kinds = set(kinds)
-        self._budget = Budget()
-        self._room, self._open_rows = _OPENINGS[0]
+        self.kinds = set(kinds)
         groups = (*review.decisions, *review.unasked)
         whole = (one for one in groups if in_full or one.topic is Topic.REST)
         self._in_full = {self.views.all[n] for one in whole for n in one.file_numbers}
 
-    def _lines(self, view: FileView) -> tuple[Line, ...]:
+    def lines_of(self, view: FileView) -> tuple[Line, ...]:
         return view.lines if view in self._in_full else view.telling_lines
 
     def blocks(self, budget: Budget, urgent: Sequence[Block] = ()) -> list[Block]:
         """Lay out the whole review. `urgent` blocks stand between the summary and the decisions."""
-        return self._laid_out(budget, self._opening, urgent)
+        return _Layout(self, budget, *self._opening).whole(urgent)
+
+    def without_decisions(self, budget: Budget) -> list[Block]:
+        """Lay out the top of the review, and the files that need no verdict."""
+        return _Layout(self, budget, *_OPENINGS[0]).without_decisions()
 
     @cached_property
     def _opening(self) -> tuple[int, int]:
         """The fullest opening at which the review stays short. What it leaves out is folded."""
         for opening in _OPENINGS:
             # One diff for each fold is enough to measure, since folds are shut.
-            blocks = self._laid_out(Budget(minor_files=1, files=1), opening)
+            blocks = _Layout(self, Budget(minor_files=1, files=1), *opening).whole()
             if sum(map(_open_height, blocks)) <= _OPEN_LINES:
                 break
         return opening
 
-    def _laid_out(
-        self, budget: Budget, opening: tuple[int, int], urgent: Sequence[Block] = ()
-    ) -> list[Block]:
+
+class _Layout:
+    """One pass over a review. Each diff that it leaves open uses up some of its `room`."""
+
+    def __init__(self, outline: Outline, budget: Budget, room: int, open_rows: int):
+        self._review, self._views, self._kinds = outline.review, outline.views, outline.kinds
+        self._lines = outline.lines_of
+        self._budget, self._room, self._open_rows = budget, room, open_rows
+
+    def whole(self, urgent: Sequence[Block] = ()) -> list[Block]:
         review = self._review
-        self._budget, (self._room, self._open_rows) = budget, opening
         blocks = [Heading(2, review_title(review)), *self._top(), *urgent]
         for decision in sorted((*review.decisions, *review.unasked), key=lambda one: one.topic):
             blocks += self._decision(decision)
         return blocks if self._kinds else [*blocks, *self._passing()]
 
-    def without_decisions(self, budget: Budget) -> list[Block]:
-        """Lay out the top of the review, and the files that need no verdict."""
-        self._budget, (self._room, self._open_rows) = budget, _OPENINGS[0]
+    def without_decisions(self) -> list[Block]:
         unasked = (block for one in self._review.unasked for block in self._decision(one))
         return [*self._top(), *unasked, *self._passing()]
 
     def _top(self) -> Iterator[Block]:
         yield from (Paragraph([warning]) for warning in warnings(self._review))
         if self._review.files:
-            yield Paragraph(overview(self._review, self.views.names.folder))
+            yield Paragraph(overview(self._review, self._views.names.folder))
             yield from self._shared()
 
     def _shared(self) -> list[Block]:
         lines = [
             line
-            for cause, count in self.views.shared
+            for cause, count in self._views.shared
             for line in (plain_line(" ", f"in {counted(count, 'file')}:"), *cause)
         ]
         diff = self._budget.cut(lines)
@@ -147,7 +166,7 @@ class Outline:
         return [Folded("Your changes that several files share", diff)] if is_long else diff
 
     def _decision(self, decision: Decision) -> Iterator[Block]:
-        views = [self.views.all[number] for number in decision.file_numbers]
+        views = [self._views.all[number] for number in decision.file_numbers]
         if self._kinds:
             views = [view for view in views if self._kinds.intersection(view.diff.kinds)]
             if not views:
@@ -155,7 +174,7 @@ class Outline:
         yield Heading(3, decision_title(self._review, decision))
         yield from self._budget.cut(decision_lines(decision))
         if decision.topic is Topic.REST:
-            yield self.rest_summary(views)
+            yield rest_summary(views)
             yield from self._folded_diffs("Diffs", views, self._budget.minor_files)
         elif decision.topic is Topic.ADDITIONS:
             yield from self._rows(views, self._open_rows)
@@ -215,21 +234,8 @@ class Outline:
             blocks.append(Paragraph([f"… and {counted(hidden, 'file')} not shown here."]))
         return [Folded(title, blocks)] if blocks else []
 
-    @staticmethod
-    def rest_summary(views: Sequence[FileView]) -> Paragraph:
-        counts = Counter(
-            words for view in views for words in dict.fromkeys(map(minor_words, view.diff.changes))
-        )
-        differing = ", ".join(f"{words} ({n:,})" for words, n in counts.most_common())
-        lines: list[Phrase] = [f"What differs: {differing}."]
-        if edited := [view.name for view in views if view.diff.is_hand_edited]:
-            more = len(edited) - _FEW_FILES
-            names = joined(", ", edited[:_FEW_FILES])
-            lines.append(["Edited by hand: ", names, f" and {more:,} more" if more > 0 else ""])
-        return Paragraph(lines)
-
     def _having(self, status: Status) -> list[FileView]:
-        views = (view for view in self.views.all if not view.diff.is_reviewed)
+        views = (view for view in self._views.all if not view.diff.is_reviewed)
         return [view for view in views if view.diff.status == status]
 
     def _passing(self) -> Iterator[Block]:

@@ -11,7 +11,7 @@ from . import findings
 from .blocks import Block, Diff, FileTable, Heading, Paragraph
 from .file_views import FileView
 from .notices import NOTICES
-from .outline import Budget, Outline
+from .outline import Budget, Outline, rest_summary
 from .passages import decision_lines
 from .phrases import as_markdown
 from .summaries import quoted
@@ -47,7 +47,7 @@ class Pages:
         if in_full or len(views) <= _FEW_FILES:
             blocks += (block for view in views for block in _file_blocks(view, in_full))
         elif decision.topic is Topic.REST:
-            blocks += [self._outline.rest_summary(views), Paragraph([""]), *_rows(views)]
+            blocks += [rest_summary(views), Paragraph([""]), *_rows(views)]
         else:
             blocks += _rows(views)
         return _printed(blocks, columns)
