@@ -410,6 +410,19 @@ def test_the_tests_own_request_to_its_server_is_really_made(case, shop, has_requ
     assert shop.seen == []
 
 
+def test_a_last_tools_request_to_the_tests_own_server_is_not_sent_again(case, shop):
+    def chat(_):
+        asked = {"model": "m", "messages": [{"role": "user", "content": "Open one."}]}
+        by_requests(f"{case.agent.url}/chat/completions", asked)
+        return 200, {}, by_requests(f"{shop.url}/tickets", {"amount": 20})
+
+    shop.routes["/chat"] = chat
+    for block in (lambda: record(case.path, note="ends in a call"), lambda: replay(case.path)):
+        with block():
+            assert "ticket_id" in by_requests(f"{shop.url}/chat", {})
+    assert shop.seen == ["POST /chat", "POST /tickets", "POST /chat"]
+
+
 def test_a_write_outside_any_tool_is_replayed_too_and_is_not_green_without_a_file(case, shop):
     def work():
         by_requests(f"{shop.url}/audit", {"step": "start"})

@@ -86,8 +86,15 @@ def tool_traffic(recording: Recording, captured: Sequence[Captured]) -> ToolTraf
 
     # A slow tool may overlap another agent's call, so what lies within a wait is always a tool's.
     outside = [one for one in others if all(w.end == math.inf for w in waits_around(one))]
-    servers = {_server(one) for one in outside if one.is_served_here and causes_a_call(one)}
-    own = {one.exchange.pointer: one.exchange for one in outside if _server(one) in servers}
+    driving = [one for one in outside if one.is_served_here and causes_a_call(one)]
+
+    def is_tests_own(one: Captured) -> bool:
+        same_server = [other for other in driving if _server(other) == _server(one)]
+        # The tool of a conversation's last call runs while the test waits for its answer.
+        is_inner = any(other.started < one.started and one.ended < other.ended for other in driving)
+        return bool(same_server) and (causes_a_call(one) or not (is_inner and waits_around(one)))
+
+    own = {one.exchange.pointer: one.exchange for one in outside if is_tests_own(one)}
     others = [one for one in others if one.exchange.pointer not in own]
     if all(endpoints.signs_in(one.exchange.url) for one in others):
         others = []
