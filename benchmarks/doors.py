@@ -2,19 +2,30 @@
 
 import contextlib
 import os
+import time
 
 import yaml
 
 from tests.cassettes import cassette
-from tests.support import ROOT, Repo, contract, conversation
+from tests.scan.fakes import Fakes
+from tests.support import ROOT, Repo, contract, conversation, user
+from tests.terminal import Terminal
 
 from . import workloads
-from .measure import cost
+from .measure import cost, once
 
 SIZES = {"small": (1, 6), "large": (1000, 5000)}
 """Files in the repository, and rounds in one long conversation."""
 
 _LOAD = "from fixturegate.testing import load; load('long.json').with_error('c1', 'down')"
+_CONTRACT_TEST = """
+import pytest
+
+@pytest.mark.contracts("fixtures")
+def test_contract(contract):
+    calls = [(tool, {}) for tool in contract.oracle["must_call"]]
+    contract.check("Booked.", calls=calls, latency_ms=1, cost_usd=0)
+"""
 
 
 def _repository(folder, files, rounds):
@@ -38,13 +49,15 @@ def _repository(folder, files, rounds):
         "language": "system",
     }
     repo.write("hooks.yaml", yaml.dump({"repos": [{"repo": "local", "hooks": [hook]}]}))
-    repo.write("test_nothing.py", "def test_nothing(): pass\n")
+    repo.write("test_contracts.py", _CONTRACT_TEST)
+    repo.write("test_user.py", (ROOT / "benchmarks" / "users_tests.py").read_text())
     return repo
 
 
 def _commands(out):
     new = ["--scenario", "new", "--note", "n", "--force", "--out", out]
     without_us = ["-p", "no:fixturegate-contracts", "-p", "no:fixturegate-recorder"]
+    pytest = ["pytest", "-q", "-p", "no:cacheprovider"]
     return {
         "check": ["fixturegate", "check"],
         "pre-commit run": ["pre-commit", "run", "--config", "hooks.yaml"],
@@ -57,9 +70,47 @@ def _commands(out):
         "audit": ["fixturegate", "audit"],
         "export": ["fixturegate", "export", "--to", "promptfoo", "--out", out, "fixtures"],
         "Python API, load and vary": ["python", "-c", _LOAD],
-        "pytest start-up": ["pytest", "-q", "test_nothing.py"],
-        "pytest start-up without our plugins": ["pytest", "-q", "test_nothing.py", *without_us],
+        "pytest, an agent, without our plugins": [*pytest, *without_us, "test_user.py::test_live"],
+        "pytest, the same with them": [*pytest, "test_user.py::test_live"],
+        "pytest, recording it": [*pytest, "test_user.py::test_scenario", "--record-scenario=chat"],
+        "pytest, replaying it": [*pytest, "test_user.py::test_scenario"],
+        "pytest, every contract": [*pytest, "test_contracts.py"],
     }
+
+
+def _first_screen(repo):
+    start = time.perf_counter()
+    with Terminal(repo.path, "HEAD~1") as terminal:
+        terminal.sees("Improvement")
+        return f"{(time.perf_counter() - start) * 1000:,.0f} ms"
+
+
+def _on_a_branch(repo):
+    """Time the commands that need the edit committed, and those that can be run only once."""
+    repo.git("commit", "-qm", "edit")
+    yield "promote", once(["fixturegate", "promote", "long.yaml", "--note", "n"], repo.path)
+    yield "gate", cost(["fixturegate", "gate", "HEAD~1...HEAD"], repo.path, accepted=(1,))
+    yield "review, to its first screen", _first_screen(repo)
+    init = [
+        "fixturegate",
+        "init",
+        "--no-workflows",
+        "--repo",
+        "https://git.example/f",
+        "--rev",
+        "1",
+    ]
+    yield "init", cost(init, repo.path)
+    repo.write("fixtures/leak.json", conversation("leak", [user(f"I am {Fakes(1).email()}.")]))
+    repo.git("add", "fixtures/leak.json")
+    yield "allow --all", once(["fixturegate", "allow", "--all", "--reason", "r"], repo.path)
+
+
+def _diff_driver(folder, files):
+    repo = workloads.rerecorded(folder, files)
+    init = ["fixturegate", "init", "--no-workflows", "--diff-driver"]
+    once([*init, "--repo", "https://git.example/f", "--rev", "1"], repo.path)
+    return cost(["git", "diff", "HEAD~1", "HEAD"], repo.path)
 
 
 def _bot(folder, files):
@@ -80,7 +131,13 @@ def _bot(folder, files):
 def doors(folder, options):
     for size, (files, rounds) in SIZES.items():
         repo = _repository(folder / size, files, rounds)
+        env = os.environ | {"REQUESTS": str(round(rounds**0.5))}
         for name, command in _commands(folder / f"{size}-out").items():
-            yield f"{name}, {size}", str(cost(command, repo.path, accepted=(0, 1))), True
+            accepted = (0,) if command[0] == "pytest" else (0, 1)
+            yield f"{name}, {size}", str(cost(command, repo.path, accepted=accepted, env=env)), True
+        for name, result in _on_a_branch(repo):
+            yield f"{name}, {size}", str(result), True
+        driver = _diff_driver(folder / f"{size}-driver", min(files, 20))
+        yield f"git diff with the driver, {size}", str(driver), True
         (folder / f"{size}-bot").mkdir()
         yield f"the bot, {size}", str(_bot(folder / f"{size}-bot", files)), True

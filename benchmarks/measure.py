@@ -72,7 +72,7 @@ def _environment(name, *requirements):
 def install_ours():
     """From a wheel, as users have it. Puts the commands first on the PATH."""
     shutil.rmtree(ROOT / "build", ignore_errors=True)
-    scripts = _environment("ours", f"{ROOT}[bot]", "pre-commit", "pytest")
+    scripts = _environment("ours", f"{ROOT}[bot,record]", "pre-commit", "pytest")
     os.environ["PATH"] = f"{scripts}{os.pathsep}{os.environ['PATH']}"
 
 
