@@ -62,7 +62,7 @@ def with_recorded_constants(live: Conversation, recorded: Sequence[Json]) -> Con
     """Return a live conversation with each time constant that is so in the recorded turns."""
     turns = list(live["turns"])
     for number, (now, was) in enumerate(zip(turns, recorded, strict=False)):
-        if now["from"] in ("system", "user") and "text" in now and "text" in was:
+        if now["from"] != "tools" and "text" in now and "text" in was:
             pairs = zip(_times_in(now["text"]), _times_in(was["text"]), strict=False)
             edits = [
                 (start, end, constant)

@@ -86,10 +86,14 @@ class Joiner:
 
         With `alone`, the call starts a conversation even if it repeats an earlier one.
         """
+        parent = self._handles.get(call.prompt.follows)
+        if parent and call.prompt.keeps_setup:
+            kept, own = parent.call.prompt, call.prompt
+            prompt = own._replace(system=own.system or kept.system, tools=own.tools or kept.tools)
+            call = call._replace(prompt=prompt)
         sent = call.prompt.system + call.sent
         if self._items:
             sent = [found for part in sent for found in self._resolved(part)]
-        parent = self._handles.get(call.prompt.follows)
         if parent:
             draft, edits, new = self._continue_by_id(parent, call, sent)
         elif call.prompt.follows:

@@ -6,6 +6,7 @@ A function that makes a part returns a list, which is empty when there is nothin
 from __future__ import annotations
 
 import hashlib
+import re
 from binascii import a2b_base64
 from collections.abc import Container
 from typing import Literal, NamedTuple
@@ -41,6 +42,8 @@ _NEUTRAL_ENDS = {
     **dict.fromkeys(("max_tokens", "max_output_tokens", "model_length"), "length"),
     **dict.fromkeys(("safety", "content_filtered", "error_toxic"), "content_filter"),
 }
+_HANDOFF_SUMMARY = "For context, here is the conversation so far"
+"""The Agents SDK may hand the history on as text that starts so, with the provider's ids in it."""
 _URL_SAFE = str.maketrans("-_", "+/")
 
 
@@ -66,6 +69,10 @@ def _part(role: Role, kind: PartKind, value: Json, id: Json = "", name: Json = "
 
 
 def text(role: Role, value: Json) -> list[Part]:
+    if type(value) is str and value.startswith(_HANDOFF_SUMMARY):
+        value = re.sub(
+            r'("(?:call_id|id|response_id|encrypted_content)": ")[^"]*', r"\1<id>", value
+        )
     return _part(role, "text", value) if expect_text(value, "what was said") else []
 
 

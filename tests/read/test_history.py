@@ -249,3 +249,24 @@ def test_labels_read_back_as_they_were_written():
     assert write_labels(labels) == "user text, call look up, result"
     assert read_labels(write_labels(labels)) == labels
     assert read_labels("") == []
+
+
+def test_a_thread_of_anthropics_keeps_its_system_prompt_and_tools():
+    def exchange(id, block, stop, **request):
+        reply = {"id": id, "type": "message", "content": [block], "stop_reason": stop}
+        return Sent("https://llm.example/v1/messages", {"model": "m", **request}, reply)
+
+    call = {"type": "tool_use", "id": "a1", "name": "roll", "input": {}}
+    result = user([{"type": "tool_result", "tool_use_id": "a1", "content": "4"}])
+    setup = {"system": "A", "tools": [{"name": "roll", "input_schema": {}}]}
+    following = {"type": "continue", "previous_message_id": "m1"}
+    (talk,) = read(
+        exchange("m1", call, "tool_use", messages=[ASK], thread={"type": "create"}, **setup),
+        exchange(
+            "m2", {"type": "text", "text": "4"}, "end_turn", messages=[result], thread=following
+        ),
+    ).conversations
+    *_, given, last = talk["turns"]
+    assert outputs(given) == [("c1", "4")]
+    assert last["request"] == {"history": [{"kept_by": "provider"}]}
+    assert "params" not in talk

@@ -19,6 +19,7 @@ from ..shapes import (
     required_list,
     required_object,
     required_text,
+    text_at,
 )
 from . import field_tables
 from .common import Accumulator, calls_itself, params_of, role_of, tool_of
@@ -48,9 +49,11 @@ def owns_block(block: JsonObject, message: JsonObject) -> bool:
 
 def read_request(body: JsonObject) -> Prompt:
     tools = [read_tool(tool) for tool in objects_at(body, "tools")]
-    params = params_of(body, ("model", "system", "messages", "tools"))
+    params = params_of(body, ("model", "system", "messages", "tools", "thread"))
     system = read_content("system", body.get("system"))
-    return Prompt(body.get("model"), system, required_list(body, "messages"), tools, params)
+    follows = text_at(object_at(body, "thread"), "previous_message_id")
+    messages = required_list(body, "messages")
+    return Prompt(body.get("model"), system, messages, tools, params, follows, keeps_setup=True)
 
 
 def read_tool(tool: JsonObject) -> JsonObject:
@@ -121,9 +124,8 @@ def read_response(body: JsonObject) -> Reply:
     for key in ("stop_sequence", "stop_details", "context_management", "incomplete_content"):
         found += parts.note(key, _without_tokens(body.get(key)))
     container = object_at(body, "container")
-    return Reply(
-        found + parts.ending(body.get("stop_reason"), found), issued=(container.get("id"),)
-    )
+    found += parts.ending(body.get("stop_reason"), found)
+    return Reply(found, handles=(body.get("id"),), issued=(container.get("id"),))
 
 
 def _without_tokens(details: Json) -> Json:

@@ -23,6 +23,8 @@ class Prompt(NamedTuple):
     params: JsonObject
     follows: str = ""
     """The id under which the provider keeps the history so far."""
+    keeps_setup: bool = False
+    """Whether the provider keeps the system prompt and the tools under that id too."""
 
 
 class Reply(NamedTuple):
