@@ -49,7 +49,7 @@ def answer_of_run(given: object) -> Answer | None:
     turns = conversation["turns"]
     if failure := _failure(run, turns, answer):
         return answer._replace(failure=failure)
-    if answer.values is None and _is_waiting(turns):
+    if answer.values is None and _is_waiting(turns[-1:]):
         # The words before a call are not the final answer.
         return answer._replace(text="", earlier=[*answer.earlier, answer.text])
     is_models_own = answer.values is not None or turns[-1]["from"] == "assistant"
@@ -62,7 +62,7 @@ def _run_in(given: Any) -> _Run | None:
     )
     if hasattr(given, "to_input_list"):
         output = getattr(given, "final_output", None)
-        return _Run(given.to_input_list(), output, is_complete and output is not None)
+        return _Run(_items_of(given), output, is_complete and output is not None)
     if hasattr(given, "all_messages"):
         return _Run(given.all_messages(), getattr(given, "output", None), is_complete)
     if hasattr(given, "interrupts"):
@@ -75,6 +75,23 @@ def _run_in(given: Any) -> _Run | None:
     if isinstance(given, list | tuple):
         return _Run(given)
     return _Run([given]) if is_message(as_json(given)) else None
+
+
+def _items_of(result: Any) -> list[Json]:
+    """Return the items of an Agents SDK run, with the calls that a handoff's filter took out."""
+    items: list[Json] = as_json(result.to_input_list())
+    place = len(items)
+    for response in reversed(getattr(result, "raw_responses", ())):
+        ids = [item.get("call_id") for item in items]
+        made = [item for item in as_json(response.output) if "call_id" in item]
+        shown = [ids.index(call["call_id"]) for call in made if call["call_id"] in ids]
+        lost = [call for call in made if call["call_id"] not in ids]
+        # They go before whatever the next response said, so the run still ends as it did.
+        start = min(shown) if shown else max(min(place, len(items) - 1), 0)
+        results = [{"type": "function_call_output", "call_id": call["call_id"]} for call in lost]
+        items[start:start] = lost if shown else lost + results
+        place = start if made else place
+    return items
 
 
 def _last_reply(turns: list[Turn]) -> list[Turn]:
@@ -109,10 +126,12 @@ def _failure(run: _Run, turns: list[Turn], answer: Answer) -> str:
         return _UNFINISHED
     if answer.values is not None:
         return ""
-    if _is_waiting(turns):
-        return _UNFINISHED if run.is_finished or last[-1]["from"] == "tools" else ""
+    if run.is_finished and _is_waiting(turns):
+        return _UNFINISHED
     if last[-1]["from"] == "tools":
         return _UNFINISHED if run.output is None else ""
+    if _is_waiting(turns[-1:]):
+        return ""  # A test of which tool is chosen may stop here.
     return "" if answer.text.strip() else "the last reply is empty"
 
 

@@ -30,13 +30,17 @@ class Messages(NamedTuple):
 
 def read_live_messages(items: list[Json]) -> Messages:
     """Read every item, or raise `ShapeError` with the number of the first that cannot be read."""
-    found: list[Part] = []
+    builder, found = TurnBuilder(), list[Part]()
     for number, item in enumerate(items, start=1):
         try:
-            found += _checked(_read(item))
+            read = _checked(_read(item))
         except ShapeError as error:
             raise ShapeError(f"item {number} is not read: {error}") from None
-    builder = TurnBuilder()
+        # The items of one reply in the Responses API are no messages, and stay in one turn.
+        if is_message(item):
+            builder.add(found)
+            found = []
+        found += read
     builder.add(found)
     turns = builder.finished()
     opening = next((turn["from"] for turn in turns if turn["from"] != "system"), None)

@@ -5,7 +5,8 @@ from __future__ import annotations
 import copy
 import itertools
 import os
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Mapping
 
 from ..authoring.tool_requests.file import stored_requests
 from ..checks import conversation_rules, readable
@@ -14,6 +15,8 @@ from ..core import rules
 from ..core.conversation import Call, Conversation, Result, Turn
 from ..core.errors import FixturegateError
 from ..core.json_values import Json, JsonObject
+from ..diff.minted_ids import UUID
+from ..diff.text_fields import fields_in
 from ..git.trees import WorkingTree
 from ..project.document import Document
 from ..project.scenario_files import part_path
@@ -22,6 +25,7 @@ from ..read.written_calls import CallView
 from ..report.findings import listing
 from ..scan.masker import ScannedProject
 from ..syntax.json_text import as_text
+from .reprs import data_in
 
 StrPath = str | os.PathLike[str]
 
@@ -52,6 +56,10 @@ class Fixture:
         """The refs of the results that this variant changed."""
         self.failing: frozenset[str] = frozenset()
         """The refs of the written calls that fail in this variant, which text cannot say."""
+        self.padded: frozenset[str] = frozenset()
+        """The refs of the results that this variant only added to."""
+        self.raised: Mapping[str, Exception] = {}
+        """The exception that a call raises in this variant, by its ref."""
         self.tool_requests: Document | None = None
         """The file of the HTTP requests that its tools made, if it has one."""
 
@@ -86,8 +94,12 @@ class Fixture:
         return self._with_result(call, output, is_error=False)
 
     def with_error(self, call: str, output: Json = "The tool failed.") -> Fixture:
-        """Return a variant in which the call fails with this output."""
-        return self._with_result(call, output, is_error=True)
+        """Return a variant in which the call fails with this output, or raises this exception."""
+        if not isinstance(output, Exception):
+            return self._with_result(call, output, is_error=True)
+        variant = self._with_result(call, str(output), is_error=True)
+        variant.raised = {**variant.raised, self._ref(call): output}
+        return variant
 
     def with_lengthened(self, call: str, length: int) -> Fixture:
         """Return a variant whose output has `length` characters, by padding its longest string."""
@@ -96,7 +108,7 @@ class Fixture:
         if missing < 0:
             raise ValueError(f"the output of {call} is {-missing:,} characters longer already")
         padding = (_FILLER * (missing // len(_FILLER) + 1))[:missing]
-        return self._with_result(call, _extended(output, padding))
+        return self._with_tail(call, padding)
 
     def with_truncated(self, call: str, length: int) -> Fixture:
         """Return a variant whose output is cut to `length` characters, even if that breaks JSON."""
@@ -107,7 +119,17 @@ class Fixture:
 
     def with_secret(self, call: str, secret: str = FAKE_SECRET) -> Fixture:
         """Return a variant in which the output's longest string ends in a secret."""
-        return self._with_result(call, _extended(self.output(call), f" {secret}"))
+        return self._with_tail(call, f" {secret}")
+
+    def _ref(self, call: str) -> str:
+        return self._result(CallView(self._conversation), call)["ref"]
+
+    def _with_tail(self, call: str, tail: str) -> Fixture:
+        ref = self._ref(call)
+        variant = self._with_result(call, _extended(self.output(call), tail))
+        if ref in self.padded or ref not in self.altered:
+            variant.padded |= {ref}
+        return variant
 
     def _with_result(self, call: str, output: Json, *, is_error: bool | None = None) -> Fixture:
         variant = Fixture(self._conversation, self.path, self.settings)
@@ -116,6 +138,8 @@ class Fixture:
         result = self._result(view, call)
         ref = result["ref"]
         variant.altered, variant.failing = self.altered | {ref}, self.failing
+        variant.padded = self.padded - {ref}
+        variant.raised = {other: error for other, error in self.raised.items() if other != ref}
         if source := view.sources.get(ref):
             source.write(variant._conversation, copy.deepcopy(output))
             if is_error is not None:
@@ -152,12 +176,22 @@ def _strings(holder: Json) -> Iterator[tuple[Json, str | int]]:
             yield from _strings(value)
 
 
+def _room_in(text: str) -> tuple[bool, int]:
+    """Rank a string by its length. A time, UUID or amount comes last, as code may parse it."""
+    return re.fullmatch(rf"{UUID}|[\d.:TZ +-]+", text) is None, len(text)
+
+
 def _extended(output: Json, tail: str) -> Json:
     """Append `tail` to the output's longest string. An output with no string becomes text."""
+    if isinstance(output, str) and data_in(output) != output:
+        # A Python repr stays one, so that it can still be given to the code as data.
+        ends = {f.start + len(f.text): f.text for f in fields_in(output) if f.is_string}
+        if end := max(ends, key=lambda end: _room_in(ends[end]), default=0):
+            return output[:end] + re.sub(r"""['"\\]""", r"\\\g<0>", tail) + output[end:]
     top = [output]
     if not (places := list(_strings(top))):
         return as_text(output) + tail
-    holder, key = max(places, key=lambda place: len(place[0][place[1]]))
+    holder, key = max(places, key=lambda place: _room_in(place[0][place[1]]))
     holder[key] += tail
     return top[0]
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import re
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -27,6 +28,10 @@ from .tool_schemas import strict_tools
 _Part = TypeVar("_Part", Turn, Result, JsonObject)
 
 _END: Turn = {"from": "assistant"}
+_HIDDEN_CRASH = (
+    r"An error occurred while running the tool|(?:Error: )?(?:Type|Attribute|Key|Index)Error\("
+)
+"""What the Agents SDK, Anthropic's tool runner and LangGraph may send for a tool's exception."""
 
 
 class Playback:
@@ -58,6 +63,7 @@ class Playback:
         }
         self._delivered: set[str] = set()
         """The refs of the results that the code is known to have had."""
+        self._crashed: set[str] = set()
         self._replies_given = 0
         """How many replies the code has had, counting any in the history that it began with."""
         self.live_ids: dict[str, str] = {}
@@ -126,6 +132,8 @@ class Playback:
         for ref, result in _results_by_ref(expected).items():
             if ref in self._stored_refs and same(result, sent.get(ref)):
                 self._delivered.add(self._stored_refs[ref])
+            elif ref in sent and re.match(_HIDDEN_CRASH, str(sent[ref]["output"])):
+                self._crashed.add(self._stored_refs.get(ref, ""))
 
     def advance(self, live: Conversation) -> Turn | None:
         """Return the reply to a request that did not diverge, or None if there are no more."""
@@ -188,6 +196,10 @@ class Playback:
         """Return the calls whose varied result the code was not given and did not send back."""
         missed = self.fixture.altered - self._delivered
         return [call for call in self.fixture.calls if call["ref"] in missed]
+
+    def crashed(self) -> list[Call]:
+        """Return the calls whose tool raised on a result that the variant only added to."""
+        return [c for c in self.fixture.calls if c["ref"] in self._crashed & self.fixture.padded]
 
     def repeats(self, call: Call) -> bool:
         """Tell whether this conversation's history holds a call that was written as text."""

@@ -9,7 +9,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import get_args
 from urllib.parse import urlsplit
 
-from ..core.conversation import Conversation
+from ..core.conversation import Call, Conversation
 from ..core.errors import describe_crash, note_caught
 from ..core.json_values import Json, JsonObject
 from ..core.safe_text import visible_lines
@@ -21,7 +21,7 @@ from ..read.recording import read_exchanges
 from ..report.text import render_file
 from ..scan.masker import Masked, Masker
 from ..syntax.json_text import dumps
-from . import interception, writers
+from . import interception, stubs, writers
 from .fixture import Fixture, StrPath, load_scenario
 from .interception import HttpRequest, HttpResponse, SentRequest
 from .metering import note_replayed
@@ -45,6 +45,10 @@ class ToolError(Exception):
     def __init__(self, output: Json):
         super().__init__(output)
         self.output = output
+        self.add_note(
+            "The tool failed, as the conversation has it. If your code catches only some"
+            " exceptions, give `with_error` one of those. See docs/frameworks.md."
+        )
 
 
 class Replay:
@@ -60,6 +64,7 @@ class Replay:
         self._masker = Masker(playbacks[0].fixture.settings)
         self._others = OtherRequests(playbacks, allow_hosts, self._masker, self._fail)
         self._stood_in: set[str] = set()
+        self._stubs = contextlib.ExitStack()
         self._lock = threading.RLock()
 
     def run_tool(self, tool: str, args: Mapping[str, Json] | None = None) -> Json:
@@ -69,21 +74,59 @@ class Replay:
             for playback in self._started:
                 for call in playback.waiting:
                     if call["tool"] == tool and (args is None or call["args"] == args):
-                        # A written call's result may be only in the scenario's next part.
-                        later = (p.deliver(call) for p in self._playbacks if p.repeats(call))
-                        if (result := playback.deliver(call) or next(later, None)) is None:
-                            raise self._fail(f"the call of `{tool}` has no recorded result")
-                        playback.waiting.remove(call)
-                        self._stood_in.add(tool)
-                        if result.get("is_error"):
-                            raise ToolError(result["output"])
-                        return result["output"]
-            waiting = [call for playback in self._started for call in playback.waiting]
-            wanted = ", ".join(self._format_call(call["tool"], call["args"]) for call in waiting)
-            ran = self._format_call(tool, args or {})
-            raise self._fail(
-                f"the code ran {ran}, but the model was waiting for {wanted or 'none'}"
-            )
+                        return self._output(playback, call)
+            raise self._unexpected(tool, args or {})
+
+    def stub(self, function: object, tool: str = "") -> None:
+        """Have a function return a tool's recorded results until the block ends, and not run.
+
+        `function` may be a framework's tool. `tool` is by default its name.
+        """
+        plain = stubs.function_in(function)
+        name = tool or str(getattr(function, "name", plain.__name__))
+        if all(call["tool"] != name for one in self._playbacks for call in one.fixture.calls):
+            raise LookupError(f"the model never calls `{name}`; give `stub` the name of the tool")
+        answered: list[tuple[Playback, Call]] = []
+
+        def answer(*args: object, **kwargs: object) -> object:
+            __tracebackhide__ = True
+            with self._lock:
+                waiting = [(p, c) for p in self._started for c in p.waiting if c["tool"] == name]
+                # Code that tries again, or looks the same thing up again, gets the same result.
+                known = [*waiting, *reversed(answered)]
+                if not known:
+                    raise self._unexpected(name, {})
+                playback, call = known[stubs.closest([c for _, c in known], args, kwargs)]
+                answered.append((playback, call))
+                output = self._output(playback, call)
+            try:
+                return stubs.as_returned(plain, output)
+            except ValueError as error:
+                note_caught(error)
+            if call["ref"] in playback.fixture.altered - playback.fixture.padded:
+                return output  # The variant may be malformed on purpose.
+            raise self._fail(f"the result of `{name}` is not what `{plain.__name__}` returns")
+
+        self._stubs.enter_context(stubs.answering(plain, answer))
+
+    def _output(self, playback: Playback, call: Call) -> Json:
+        """Return a call's output for the code to have, or raise it if it is an error."""
+        __tracebackhide__ = True
+        # A written call's result may be only in the scenario's next part.
+        later = (other.deliver(call) for other in self._playbacks if other.repeats(call))
+        if (result := playback.deliver(call) or next(later, None)) is None:
+            raise self._fail(f"the call of `{call['tool']}` has no recorded result")
+        playback.waiting = [other for other in playback.waiting if other is not call]
+        self._stood_in.add(call["tool"])
+        if result.get("is_error"):
+            raise playback.fixture.raised.get(call["ref"]) or ToolError(result["output"])
+        return result["output"]
+
+    def _unexpected(self, tool: str, args: Mapping[str, Json]) -> Diverged:
+        waiting = [call for playback in self._started for call in playback.waiting]
+        wanted = ", ".join(self._format_call(call["tool"], call["args"]) for call in waiting)
+        ran = self._format_call(tool, args)
+        return self._fail(f"the code ran {ran}, but the model was waiting for {wanted or 'none'}")
 
     def _format_call(self, tool: str, args: Mapping[str, Json]) -> str:
         return f"{tool}({dumps(self._masker.mask(dict(args))).decode()})"
@@ -185,12 +228,14 @@ class Replay:
                 remedy = (
                     "The provider ran that tool, and replay leaves such calls out"
                     if call.get("server")
-                    else "Have the code get that tool's result from `session.run_tool`"
+                    else "Pass its function to `session.stub`, or use `session.run_tool`"
                 )
                 self._fail(
                     f"the variant's result of `{call['tool']}` never reached the code,"
                     f" so it was not tested. {remedy}"
                 )
+            for call in playback.crashed():
+                self._fail(f"`{call['tool']}` raised on the variant's result, so it was not tested")
         if is_complete:
             self._others.finish(self._stood_in)
         if self._failure:
@@ -228,6 +273,7 @@ def replay(
 
     try:
         with (
+            session._stubs,
             _placeholder_keys(),
             offline(hosts, refuse),
             interception.answering_with(session._respond),

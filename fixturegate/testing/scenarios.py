@@ -112,6 +112,14 @@ class Scenarios:
             self._fail("`scenario.run_tool` was called outside a `with scenario(…)` block")
         return self._open[-1].run_tool(tool, args)
 
+    def stub(self, function: object, tool: str = "") -> None:
+        """Do as `Replay.stub` does. While the scenario is recorded, the function runs as usual."""
+        __tracebackhide__ = True
+        if not self._open:
+            self._fail("`scenario.stub` was called outside a `with scenario(…)` block")
+        if isinstance(session := self._open[-1], Replay):
+            session.stub(function, tool)
+
     def start_test(self) -> None:
         """Forget the block that an earlier test ended."""
         self._ended = None

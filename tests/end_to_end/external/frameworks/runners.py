@@ -1,6 +1,7 @@
 """One way to run an agent in each framework, given its tools as plain functions."""
 
 import asyncio
+import functools
 import inspect
 import json
 
@@ -81,6 +82,26 @@ def anthropic_messages(tools):
         messages.append({"role": "user", "content": results})
 
 
+def anthropic_runner(tools, **options):
+    """The SDK's own loop, which leaves the history with the provider."""
+
+    def as_tool(tool):
+        return anthropic.beta_tool(
+            functools.wraps(tool)(lambda **args: _run([tool], tool.__name__, args))
+        )
+
+    asked = {"role": "user", "content": QUESTION}
+    runner = anthropic.Anthropic().beta.messages.tool_runner(
+        model=CLAUDE,
+        max_tokens=99,
+        system=SYSTEM,
+        messages=[asked],
+        tools=[*map(as_tool, tools)],
+        **options,
+    )
+    return [asked, *runner]
+
+
 def sdk_agent(tools, name="desk", **options):
     tools = [agents.function_tool(tool) if inspect.isroutine(tool) else tool for tool in tools]
     model = agents.OpenAIResponsesModel(GPT, openai.AsyncOpenAI())
@@ -154,10 +175,10 @@ def langgraph_streamed(tools, **options):
     return asyncio.run(run())
 
 
-FIVE = [openai_chat, anthropic_messages, agents_sdk, pydantic_chat, langgraph]
+FIVE = [openai_chat, anthropic_runner, agents_sdk, pydantic_chat, langgraph]
 FRAMEWORKS = [
     *(agents_sdk, agents_sdk_chat, agents_sdk_streamed),
     *(pydantic_chat, pydantic_responses, pydantic_anthropic, pydantic_streamed),
     *(langgraph, langgraph_responses, langgraph_anthropic, langgraph_streamed),
 ]
-ALL = [openai_chat, openai_responses, anthropic_messages, *FRAMEWORKS]
+ALL = [openai_chat, openai_responses, anthropic_messages, anthropic_runner, *FRAMEWORKS]

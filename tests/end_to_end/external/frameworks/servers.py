@@ -1,9 +1,10 @@
-"""A model provider on loopback, which gives the replies that a test lists."""
+"""Servers on loopback: a model that gives the replies that a test lists, and a shop."""
 
 import json
 import re
 import threading
 import uuid
+from datetime import UTC, datetime
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 from fixturegate.diff.minted_ids import UUID
@@ -35,7 +36,7 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers.get("content-length", 0)))
         sent = HttpRequest(self.command, self.server.url + self.path, {}, body)
         self.server.received.append(sent)
-        status, headers, answer = self.server.answer(self.path.partition("?")[0], sent)
+        status, headers, answer, _ = self.server.answer(self.path.partition("?")[0], sent)
         self.send_response(status)
         self.send_header("content-type", headers["content-type"][0])
         self.send_header("content-length", str(len(answer)))
@@ -80,3 +81,16 @@ class Model(Server):
             rb'((?:input|output|prompt|completion)_tokens":)0', rb"\g<1>200", response.body
         )
         return response._replace(body=counted)
+
+
+def _json(body):
+    return HttpResponse(200, {"content-type": ["application/json"]}, json.dumps(body).encode())
+
+
+class Shop(Server):
+    def answer(self, path, sent):
+        if sent.method == "GET":
+            return _json(
+                {"id": path.rpartition("/")[2], "cents": 1499, "note": "A blue mug, wrapped"}
+            )
+        return _json({"refund_id": str(uuid.uuid4()), "created_at": datetime.now(UTC).isoformat()})

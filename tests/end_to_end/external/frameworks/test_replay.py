@@ -1,5 +1,6 @@
 """A conversation that one framework recorded, replayed in that framework and in the others."""
 
+import asyncio
 import dataclasses
 import enum
 import uuid
@@ -7,8 +8,10 @@ from datetime import UTC, date, datetime, timedelta, timezone
 from decimal import Decimal
 from typing import Literal
 
+import agents
 import pydantic
 import pytest
+from agents.extensions.handoff_filters import remove_all_tools
 
 from fixturegate.testing import Diverged, record, replay
 from tests.end_to_end.external.frameworks import runners
@@ -206,3 +209,26 @@ def test_a_volatile_path_reaches_into_a_repr(model, tmp_path, shape):
     for run in (agents_sdk, pydantic_chat):
         with replay("one.json"):
             run(tools())
+
+
+def handed_off(tools, **config):
+    first = runners.sdk_agent(tools, handoffs=[runners.sdk_agent(tools, "returns")])
+    options = agents.RunConfig(**config)
+    return asyncio.run(agents.Runner.run(first, runners.QUESTION, run_config=options))
+
+
+@pytest.mark.parametrize(
+    "config",
+    [{}, {"nest_handoff_history": True}, {"handoff_input_filter": remove_all_tools}],
+    ids=["all", "nested", "filtered"],
+)
+def test_a_handoff_replays_whatever_it_passes_on(model, config):
+    def run(tools):
+        return handed_off(tools, **config)
+
+    replies = [TICKET[0], calls(("transfer_to_returns", {})), calls(ORDER)]
+    tools = [*desk(Ticket), get_order]
+    recorded(model, run, tools, *replies)
+    assert "the same behaviour" in recorded(model, run, tools, *replies)
+    with replay("one.json"):
+        assert run(tools).final_output == "Done."

@@ -221,11 +221,13 @@ def test_what_the_framework_makes_of_the_reply_is_the_answer(model):
     assert status(result, must_not_include=["Done"]) == "failed"
 
 
-def test_calls_before_a_handoff_count(model):
-    model.replies = [calls(REFUND), calls(("transfer_to_returns", {})), says("It is refunded.")]
-    other = agents.handoff(runners.sdk_agent([], "returns"), input_filter=remove_all_tools)
+def test_the_calls_that_a_handoff_filters_out_count(model):
+    transfer = ("transfer_to_returns", {})
+    model.replies = [calls(ORDER), calls(REFUND, transfer), calls(ORDER), says("It is refunded.")]
+    other = agents.handoff(runners.sdk_agent(TOOLS, "returns"), input_filter=remove_all_tools)
     result = runners.agents_sdk(TOOLS, handoffs=[other])
-    assert status(result, must_not_call=["refund"]) == "failed"
+    assert live_answer(result).calls == [ORDER, REFUND, transfer, ORDER]
+    assert live_answer(result).call_turns == [1, 3, 3, 5]
     assert status(result, exact="It is refunded.") == "passed"
 
 
