@@ -12,7 +12,7 @@ from ..core.parallel import Progress, spread
 from ..project import Project
 from ..project.document import Document
 from ..project.recognise import FileKind, in_fixture_folder
-from ..project.scenario_files import USAGE_SUFFIX
+from ..project.scenario_files import USAGE_SUFFIX, is_usage_record
 from ..scan.masker import ScannedProject
 from . import (
     affected_contracts,
@@ -39,7 +39,7 @@ class Checked(NamedTuple):
     findings: list[Finding]
     """The findings that the settings do not allow, sorted but not yet masked."""
     kinds: dict[str, FileKind]
-    """The kind of each file that is a conversation, a contract, an eval or a recording."""
+    """The kind of each file that is a fixture or a usage record."""
     fixed: list[str]
 
 
@@ -69,7 +69,8 @@ class _FileChecker(NamedTuple):
         if document is None:
             return _FileResult(is_gone=True)
         if self.project.settings.excludes(path) or not self._is_ours(document):
-            return _FileResult(self._leaks(document))
+            is_record = is_usage_record(path, document.value)
+            return _FileResult(self._leaks(document), "usage record" if is_record else None)
         last = self.earlier(path) if document.why_not_parsed else None
         findings = readable.check(document, was_parsed=bool(last and last.recording))
         was_fixed = False

@@ -62,6 +62,17 @@ class UsageRecord(NamedTuple):
     spent: Spent
     document: Document | None = None
 
+    @property
+    def as_written(self) -> Spent:
+        """The figures in the file, even if they are stale."""
+        if self.state != "stale" or self.document is None:
+            return self.spent
+        return _figures(self.document)
+
+
+def _figures(document: Document) -> Spent:
+    return Spent(*(document.value[name] for name in Spent._fields))
+
 
 def _checksum(value: Json) -> str:
     # It only shows up accidents. hashlib would take 2 ms to load, and its digests look like keys.
@@ -131,13 +142,11 @@ def usage_record(project: Project, path: str, parts: list[Json] | None = None) -
         return UsageRecord(name, "absent", Spent.unknown(f"there is no {name}"), document)
     if damage := _damage(document):
         return UsageRecord(name, "damaged", Spent.unknown(f"{name} {damage}"), document)
-    fields = document.value
-    if fields["conversation_checksum"] != _conversation_checksum(
-        stored_parts(project, path) if parts is None else parts
-    ):
+    parts = stored_parts(project, path) if parts is None else parts
+    if document.value["conversation_checksum"] != _conversation_checksum(parts):
         reason = f"the conversation has changed since {name} was measured"
         return UsageRecord(name, "stale", Spent.unknown(reason), document)
-    return UsageRecord(name, "current", Spent(fields["latency_ms"], fields["cost_usd"]), document)
+    return UsageRecord(name, "current", _figures(document), document)
 
 
 def carried_over(project: Project, path: str, changes: Mapping[str, bytes]) -> dict[str, bytes]:

@@ -8,7 +8,8 @@ from typing import Literal
 from ..core.conversation import ROLES
 from ..core.json_values import Json
 
-FileKind = Literal["conversation", "contract", "eval", "recording", "other"]
+FileKind = Literal["conversation", "contract", "eval", "recording", "usage record", "other"]
+"""Only reports say "usage record". It is not compared as a fixture, so its document is "other"."""
 
 _META_FIELDS = frozenset({"scenario", "recorded", "provider", "model", "note"})
 _CONTRACT_MARKS = frozenset({"oracle", "scorers", "budgets"})

@@ -23,12 +23,17 @@ def measurement_changes(
         first_part(path): first_part(path) for path in changed if path.endswith(USAGE_SUFFIX)
     }
     origins |= {first_part(diff.path): first_part(diff.old_path or diff.path) for diff in talks}
-    earlier = {path: usage_record(old, origin) for path, origin in origins.items()}
-    measured = {path: record for path, record in earlier.items() if record.state == "current"}
+    records = {
+        path: (usage_record(old, origin), usage_record(new, path))
+        for path, origin in origins.items()
+    }
+    at_risk = {
+        p for p, (was, now) in records.items() if was.state == "current" or now.state == "stale"
+    }
     altered = {first_part(diff.path) for diff in talks if diff.is_reviewed}
     diffs = (
-        _eased(measured[path], usage_record(new, path), budgets, is_altered=path in altered)
-        for path, budgets in linked_budgets(new, measured).items()
+        _eased(*records[path], budgets, is_altered=path in altered)
+        for path, budgets in linked_budgets(new, at_risk).items()
         if new.tree.content_id(path)
     )
     return [diff for diff in diffs if diff]
@@ -37,9 +42,16 @@ def measurement_changes(
 def _eased(
     was: UsageRecord, now: UsageRecord, budgets: Sequence[Spent], *, is_altered: bool
 ) -> FileDiff | None:
-    mended = {name for one in budgets for name in was.spent.over(one) - now.spent.over(one)}
-    digest = digest_of(now.path, now.state, [*was.spent], sorted(mended))
-    diff = FileDiff(now.path, "other", "removed", digest=digest)
+    # A record that the change brings along already stale may hide a failure too.
+    known = [was.spent] if now.as_written == was.as_written else [was.spent, now.as_written]
+    mended = {
+        name
+        for limits in budgets
+        for spent in known
+        for name in spent.over(limits) - now.spent.over(limits)
+    }
+    digest = digest_of(now.path, now.state, [[*spent] for spent in known], sorted(mended))
+    diff = FileDiff(now.path, "usage record", "removed", digest=digest)
     if now.state == "absent":
         return diff._replace(reason="deleted, so its budgets go unchecked")
     if not mended or now.state == "damaged":
@@ -51,7 +63,5 @@ def _eased(
     ]
     if any(isinstance(after, str) for _, _, after in figures):
         return diff._replace(reason="without a cost, so a budget that failed goes unchecked")
-    if is_altered:
-        return None
     changes = [change_of(Kind.COST, *figure) for figure in figures]
-    return diff.with_fields(changes)._replace(digest=digest_of(digest, [*now.spent]))
+    return None if is_altered else diff.with_fields(changes)

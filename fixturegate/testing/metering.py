@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import math
 import time
 from collections.abc import Iterator, Sequence
 from itertools import chain
@@ -37,6 +38,8 @@ class Meter:
 
     scenario_uses = 0
     """It grows whenever a scenario is replayed or recorded, in a fixture too."""
+    last_replayed = -math.inf
+    """When a replay last answered, be it in a test's body or in a fixture."""
 
     def __init__(self, prices: Sequence[PriceEntry], budgets: Json):
         self._prices, self._budgets = prices, limits_of(budgets)
@@ -70,7 +73,7 @@ class Meter:
     def checking(self, answer: Answer) -> Iterator[Answer]:
         """Give the answer with what was spent since the last check. The block is not measured."""
         started = time.monotonic()
-        if self._replayed:
+        if self.last_replayed >= self._since:
             # A caller that timed the replay, or priced its zero tokens, has measured nothing.
             is_timed = 0 <= (answer.latency_ms or 0) <= (started - self._since) * 1000
             latency_ms = None if is_timed else answer.latency_ms
@@ -91,7 +94,7 @@ class Meter:
         if self.saw_playback:
             parts.append(Spent("a reply came from a cassette or a mock, which takes no time", 0))
         if not parts:
-            return Spent.unknown("none was given, and no model call was seen")
+            return Spent.unknown("none was given, and the test's body was not seen to call a model")
         return Spent(*map(total, zip(*parts, strict=True)))
 
 
@@ -112,6 +115,7 @@ def _recorded(fixtures: Sequence[Fixture]) -> Spent:
 def note_replayed(session: object, fixtures: Sequence[Fixture]) -> None:
     """Say that a replay is answering the request in flight, so that its record counts instead."""
     Meter.scenario_uses += 1
+    Meter.last_replayed = time.monotonic()
     for meter in _running:
         meter._watched = [one for one in meter._watched if one.status]
         meter._replayed[session] = fixtures

@@ -96,18 +96,18 @@ def _patches(library: Any, notice: Callable[[Watched], None]) -> Iterator[Any]:
     def send(client: Any, request: Any, **options: Any) -> Any:
         __tracebackhide__ = True
         watched, response = begin(request), real_send(client, request, **options)
-        if watched:
+        if watched and isinstance(response, library.Response):
             watched.follow(response, _tee_class(library))
         return response
 
     async def async_send(client: Any, request: Any, **options: Any) -> Any:
         __tracebackhide__ = True
         watched, response = begin(request), await real_async_send(client, request, **options)
-        if watched:
+        if watched and isinstance(response, library.Response):
             watched.follow(response, _tee_class(library))
         return response
 
-    # A method that the test's own mock has replaced sends nothing, and may return anything.
+    # A method that the test's own mock has replaced sends nothing, and is not bound to a client.
     if inspect.isfunction(real_send):
         yield mock.patch.object(library.Client, "send", send)
     if inspect.isfunction(real_async_send):

@@ -54,7 +54,7 @@ def test_a_record_within_budget_asks_nothing_and_is_no_noise(repo, settings):
     branched(repo, {CONTRACT: linked(), ".fixturegate.toml": settings})
     for record in (usage(), usage(4000, 0)):
         change(repo, {USAGE: record})
-        assert repo.rules("--staged") == []
+        assert repo.fixturegate("check", "--staged").stdout == "1 fixture checked: no problems\n"
         repo.commit()
         assert gate(repo).returncode == 0
         assert repo.json("diff", "HEAD~1..HEAD")["files"] == []
@@ -136,6 +136,8 @@ MOVED = {
         (3000, {USAGE: None, REFUND: refund(15)}, ["removal", "behaviour"]),
         (3000, {USAGE: usage(parts=[refund(15)]), CONTRACT: linked(2000)}, ["removal", "rest"]),
         (5000, {REFUND: refund(15)}, ["removal", "behaviour"]),
+        (3000, {USAGE: usage(5000), REFUND: refund(15)}, ["removal", "behaviour"]),
+        (3000, {USAGE: usage(3500), REFUND: refund(15)}, ["behaviour"]),
         (5000, MOVED, ["removal"]),
         (5000, {USAGE: usage(3000)}, ["rest"]),
         (5000, {USAGE: usage(parts=[refund(15)]), REFUND: refund(15)}, ["behaviour"]),

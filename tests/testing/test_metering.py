@@ -35,6 +35,11 @@ def contract_judges():
 def seeded(contract):
     ask("Warm up.")
 
+@pytest.fixture
+def replayed(contract, scenario):
+    with scenario("refund.json"):
+        return ask()
+
 @pytest.mark.contracts("c.json")
 def test_it(contract, scenario{fixtures}):
 """
@@ -110,7 +115,7 @@ def test_a_live_test_is_held_to_its_budgets(run):
     slow = "ask(); time.sleep(0.05); contract.check(ask())"
     assert "`max_latency_ms` failed" in run(slow, replies=2, latency_ms=49)
     assert run("ask(); contract.check(ask(), cost_usd=0)") == "passed"
-    assert "no model call was seen" in run("contract.check('refunded')")
+    assert "not seen to call a model" in run("contract.check('refunded')")
 
 
 def test_fixtures_judges_and_earlier_checks_are_not_counted(run):
@@ -150,6 +155,11 @@ def test_a_replay_of_an_edited_conversation_needs_figures_from_elsewhere(run, re
     file.write_text(file.read_text().replace("The mug", "Your mug"))
     assert "the conversation has changed since" in run(REPLAYED + "contract.check(answer)")
     assert run(REPLAYED + "contract.check(answer, latency_ms=10**8, cost_usd=0.001)") == "passed"
+
+
+def test_the_zeros_of_a_replay_in_a_fixture_are_no_measurement_either(run):
+    output = run("contract.check(replayed, latency_ms=0.1, cost_usd=0)", fixtures=", replayed")
+    assert "`max_latency_ms` not run" in output and "`max_cost_usd` not run" in output
 
 
 def test_a_recording_leaves_the_judge_out_and_crosses_an_unlinked_budget(run, repo):
