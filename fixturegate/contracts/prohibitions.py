@@ -22,7 +22,7 @@ def as_the_answer_spells(
     calls = expected_calls([*banned, *(pair["then"] for pair in pairs)])
     if not phrases and not any(call.args for call in calls):
         return contract
-    from .respelling import Respeller  # Pseudonyms take 20 ms to load.
+    from .respelling import Respeller  # Pseudonyms take 10 ms to load.
 
     said, arguments = [answer.wording, *answer.earlier], [one.args for one in answer.calls or ()]
     respeller = Respeller(oracle, [said, arguments], project, is_live)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 
 from ...core.errors import note_caught
 from ...core.json_values import JsonObject
+from ...syntax.json_text import as_text
 from ..equality import spelt_values
 from ..scorer_result import ScorerFailed, ScorerResult
 
@@ -24,7 +25,8 @@ def verdict_in(reply: str, evidence: JsonObject) -> ScorerResult:
     reply = re.sub(_REASONING, "", reply).strip()
     if len(reply) > _LONGEST_VERDICT:
         raise ScorerFailed(f"the judge's reply has over {_LONGEST_VERDICT:,} characters")
-    shown = _symbols(" ".join(spelt_values(evidence)))
+    # A verdict may be planted in a text, or as the arguments of a call.
+    shown = _symbols(" ".join([*spelt_values(evidence), as_text(evidence)]))
     verdicts = [one for one in _objects(reply) if isinstance(one.get("reason"), str)]
     own = [one for one in verdicts if "score" in one and not _is_quoted(one, shown)]
     if len(own) != 1:
