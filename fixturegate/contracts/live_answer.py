@@ -26,17 +26,16 @@ def live_answer(output: object, **given: Any) -> Answer:
     `calls`, `latency_ms`, `cost_usd` and `citations` may be keywords or keys of the mapping. A
     keyword wins.
     """
-    fields: dict[str, Any] = dict(output) if isinstance(output, Mapping) else {}
-    said = fields.get("answer", output)
-    if "turns" not in fields and not isinstance(said, str | None):
-        said = _answer_in_object(said) or next(
-            (fields[name] for name in _TEXT_FIELDS if name in fields), said
-        )
-    if isinstance(said, Answer) and "answer" not in fields:
-        fields = {}  # A message's or a state's own keys are not our keywords.
-    fields.update((name, value) for name, value in given.items() if value is not None)
-    if "turns" in fields:
+    fields: dict[str, Any] = dict(output) if isinstance(output, Mapping) else {"answer": output}
+    said: object
+    if isinstance(fields.get("turns"), list):
         said = answer_in(cast(Conversation, fields))
+    elif not _names_its_answer(fields) and (said := answer_of_run(output)):
+        fields = {}  # A message's or a state's own keys are not our keywords.
+    else:
+        said = next((fields[name] for name in _TEXT_FIELDS if name in fields), output)
+        said = _answer_in_object(said) or said
+    fields.update((name, value) for name, value in given.items() if value is not None)
     if not isinstance(said, Answer | str | None):
         raise UsageError(_UNKNOWN_SHAPE.format(type(said).__name__))
     answer = said if isinstance(said, Answer) else Answer(said or "")
@@ -53,6 +52,10 @@ def live_answer(output: object, **given: Any) -> Answer:
         cost_usd=fields.get("cost_usd"),
         citations=[citations] if isinstance(citations, str) else list(citations),
     )
+
+
+def _names_its_answer(fields: Mapping[str, Any]) -> bool:
+    return "answer" in fields or isinstance(fields.get("output"), str)
 
 
 def _answer_in_object(given: object) -> Answer | None:

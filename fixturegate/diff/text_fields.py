@@ -20,7 +20,8 @@ _TOKEN = (
     r"|(?P<bare>[\w+-](?:[\w+=-]|[.:](?=\w))*+)"
 )
 # This is how pydantic prints a model: its fields with no brackets around them.
-_BARE_RECORD = r"\w+=\S[^\n]* \w+=[^\n]*"
+# Only the start of a text is tried, which one long value may fill.
+_BARE_RECORD = r"""\w+=(?:\S[^\n]* \w+=[^\n]*|['"\[{][^\n]{150,})"""
 _DEEPEST = 32
 
 

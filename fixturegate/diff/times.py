@@ -25,7 +25,7 @@ _FORMS = {
     rf"|\w{{3}},? (?:\d\d? \w{{3}} \d{{4}}|\w{{3}} +\d\d?) \d\d:\d\d:\d\d{_ZONE}(?: \d{{4}})?"
     rf"|{_REPR}",
     "duration": r"(?:\d+:\d\d:)?\d+(?:\.\d+)?(?:e-\d+)? ?(?:[nuµm]?s|sec|seconds)?"
-    r"|(?:datetime\.)?timedelta\(.*\)",
+    r"|(?:datetime\.)?timedelta\(.*\)|PT(?=\d)(?:\d+H)?(?:\d+M)?(?:\d+(?:\.\d+)?S)?",
 }
 _FROZEN = (
     r"0(?:\.0+)? ?[a-zµ]*|\d{4}-01-01(?:[T ]00:00[0:.]*(?:Z|\+00:00)?)?"
@@ -170,4 +170,6 @@ class Repeats:
             return value
         if not is_repeated(("day", moment.month, moment.day), ("number", moment.year, 0)):
             return None
+        if text.endswith(")") and text.partition("(")[0].endswith("time"):
+            return f"{text.partition('(')[0]}({moment.year}, {moment.month}, {moment.day}, 0, 0)"
         return value if len(text) <= 10 or "-" not in text[:5] else f"{text[:10]}T00:00:00Z"

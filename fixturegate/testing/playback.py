@@ -9,7 +9,7 @@ from typing import TypeVar
 
 from ..authoring.shared_times import with_recorded_constants
 from ..core.conversation import Call, Conversation, Result, Turn
-from ..core.json_values import JsonObject
+from ..core.json_values import JsonObject, map_json
 from ..diff import echoes, minted_ids
 from ..diff.conversation_files import compare_conversations
 from ..diff.file_diff import FileDiff
@@ -21,6 +21,7 @@ from ..scan.masker import Masked, Masker
 from ..syntax.json_text import dumps, same
 from .fixture import Fixture
 from .pseudonym_map import PseudonymMap
+from .reprs import comparable
 from .request_matching import Filling
 from .script import Aspect, ComparedView, script_of
 from .tool_schemas import strict_tools
@@ -87,12 +88,10 @@ class Playback:
         sent = [*script_of({**live, "turns": live["turns"][:-1]}), live["turns"][-1]]
         strict_once = strict_tools(self._recorded) ^ strict_tools(live)
         view = self._view._replace(live_api=api, strict_once=strict_once)
-        diff = self._compare(view.of(self._recorded, recorded), view.of(live, sent), others)
+        expected, actual = view.of(self._recorded, recorded), view.of(live, sent)
+        diff = self._compare(*_with_reprs_read(expected, actual), others)
         # A `volatile` pattern may have been written for the text of a repr.
-        view = view._replace(reads_reprs=False)
-        return diff and (
-            self._compare(view.of(self._recorded, recorded), view.of(live, sent), others) and diff
-        )
+        return diff if diff and self._compare(expected, actual, others) else None
 
     def _compare(
         self, expected: Conversation, actual: Conversation, others: Iterable[Playback]
@@ -244,6 +243,16 @@ def _replies_before(live: Conversation) -> int:
 
 def _results_by_ref(conversation: Conversation) -> dict[str, Result]:
     return {one["ref"]: one for turn in conversation["turns"] for one in turn.get("results", ())}
+
+
+def _with_reprs_read(*sides: Conversation) -> tuple[Conversation, Conversation]:
+    """Return copies of two sides in which the results of each call have one form."""
+    expected, actual = map(map_json, sides)
+    sent = _results_by_ref(actual)
+    for ref, result in _results_by_ref(expected).items():
+        if other := sent.get(ref):
+            result["output"], other["output"] = comparable(result["output"], other["output"])
+    return expected, actual
 
 
 def _without_results(conversation: Conversation, refs: set[str]) -> Conversation:

@@ -8,11 +8,10 @@ from typing import Literal, NamedTuple
 
 from ..core.conversation import Conversation, HistoryEdit, Request, Result, Turn
 from ..core.errors import note_caught
-from ..core.json_values import Json, JsonObject, map_json
+from ..core.json_values import Json, JsonObject
 from ..read.history_edits import Label, read_labels, write_labels
 from ..read.parts import parsed
 from ..syntax.json_text import as_text
-from .reprs import data_in, one_notation
 from .tool_schemas import plain_tool
 
 Aspect = Literal["system", "user", "results", "tools", "history", "ending"]
@@ -20,8 +19,6 @@ Aspect = Literal["system", "user", "results", "tools", "history", "ending"]
 
 _API_WITH_ERROR_FLAG = "anthropic-messages"
 _GEMINI_WRAPPERS = ({"result"}, {"output"}, {"error"})
-# Of a tool that returns nothing, pydantic-ai sends no text at all.
-_PYTHON_WORDS = {"True": "true", "False": "false", "None": "null", "": "null"}
 _ASPECTS: dict[str, Aspect] = {"system": "system", "user": "user", "result": "results"}
 
 
@@ -82,7 +79,6 @@ class ComparedView(NamedTuple):
     strict: bool
     strict_once: Collection[str] = ()
     """The tools that are offered with `strict` on only one side."""
-    reads_reprs: bool = True
 
     @property
     def _is_same_api(self) -> bool:
@@ -179,8 +175,7 @@ class ComparedView(NamedTuple):
             # Gemini takes only objects, so its clients wrap what a tool returns.
             while isinstance(output, dict) and output.keys() in _GEMINI_WRAPPERS:
                 (output,) = output.values()
-        output = _comparable_output(output)
-        viewed: Result = {"ref": ref, "output": _as_data(output) if self.reads_reprs else output}
+        viewed: Result = {"ref": ref, "output": _comparable_output(output)}
         if result.get("is_error") and self.recorded_api == self.live_api == _API_WITH_ERROR_FLAG:
             viewed["is_error"] = True
         return viewed
@@ -239,10 +234,3 @@ def _comparable_output(output: Json) -> Json:
             note_caught(error)
             break
     return output if isinstance(output, dict | list) else parsed(as_text(output))
-
-
-def _as_data(output: Json) -> Json:
-    """Return one form for a value and the text that Python prints for it."""
-    if isinstance(output, str) and output in _PYTHON_WORDS:
-        return _PYTHON_WORDS[output]
-    return map_json(data_in(output), one_notation)

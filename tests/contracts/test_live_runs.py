@@ -20,7 +20,14 @@ def test_a_loaded_conversation_is_its_data():
 
 
 @pytest.mark.parametrize(
-    "wrap", [list, tuple, lambda m: {"messages": m, "text": "Hi"}, lambda m: {"answer": m}]
+    "wrap",
+    [
+        list,
+        tuple,
+        lambda m: {"messages": m, "text": "Hi", "turns": 2},
+        lambda m: {"answer": m},
+        lambda m: {"output": m},
+    ],
 )
 def test_messages_give_the_answer_and_every_call(wrap):
     answer = live_answer(wrap([("user", "Hi"), CALL, RESULT, SAID]), cost_usd=1)

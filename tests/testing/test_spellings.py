@@ -1,8 +1,12 @@
 """What frameworks spell differently: a result's Python repr, and a tool's schema."""
 
+from contextlib import nullcontext
+from datetime import timedelta
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from pydantic_core import to_jsonable_python
 
 from fixturegate.testing import Diverged, Fixture, replay
 from fixturegate.testing.reprs import data_in
@@ -19,6 +23,11 @@ VALUES = st.recursive(
 @given(st.dictionaries(st.text(), VALUES, max_size=3))
 def test_the_repr_of_data_is_that_data(value):
     assert data_in(repr(value)) == value
+
+
+@given(st.timedeltas(timedelta(-300), timedelta(300)) | st.datetimes() | st.dates() | st.uuids())
+def test_a_time_or_an_id_is_read_as_pydantic_writes_it(value):
+    assert data_in(repr([value])) == [to_jsonable_python(value)]
 
 
 @given(st.text("{}[]()<>'\"=,: a1.-*\\\n\0"))
@@ -55,6 +64,28 @@ def test_objects_are_read_as_pydantic_would_write_them(text, data):
 )
 def test_other_text_stays_text(text):
     assert data_in(text) == text
+
+
+@pytest.mark.parametrize(
+    ("sent", "is_same"),
+    [
+        ({"n": 5, "tags": ["a", "b"]}, True),
+        ("Paid(n=5, tags={'b', 'a'})", True),
+        ("n=5 tags=['a', 'b']", True),
+        ("Declined(n=5, tags={'a', 'b'})", False),
+        ("Paid(n='5', tags={'a', 'b'})", False),
+    ],
+)
+def test_a_repr_equals_its_data_but_not_that_of_another_class(sent, is_same):
+    turns = [
+        {"from": "user", "text": "Hi"},
+        {"from": "assistant", "calls": [{"ref": "c1", "tool": "pay", "args": {}}]},
+        {"from": "tools", "results": [{"ref": "c1", "output": "Paid(n=5, tags={'a', 'b'})"}]},
+        {"from": "assistant", "text": "Hello"},
+    ]
+    fixture = Fixture({"meta": {"provider": "chat-completions", "model": "m"}, "turns": turns})
+    with nullcontext() if is_same else pytest.raises(Diverged, match="pay"), replay(fixture):
+        Chat("http://127.0.0.1:9", system="", tools=[])(lambda *_: sent, "Hi")
 
 
 def tool(properties, required=(), **more):

@@ -140,6 +140,7 @@ class Ticket:
 
 
 TicketModel = pydantic.create_model("TicketModel", **Ticket.__annotations__)
+Report = pydantic.create_model("Report", text=str, **Ticket.__annotations__)
 SHAPES = {
     "dict": dict,
     "dataclass": Ticket,
@@ -148,6 +149,8 @@ SHAPES = {
     "list of models": lambda **fields: [TicketModel(**fields)],
     "strings": lambda **fields: TicketModel(**fields).model_dump(mode="json"),
     "local time": lambda **fields: {**fields, "created_at": datetime.now()},
+    "duration": lambda **fields: {**fields, "elapsed": datetime.now(UTC) - fields["created_at"]},
+    "long model": lambda **fields: Report(text="A long story. " * 30, **fields),
     "epoch": lambda **fields: {**fields, "created_at": datetime.now().timestamp()},
 }
 
@@ -191,6 +194,19 @@ def test_a_result_with_a_new_time_and_id_replays_however_it_is_sent(model, recor
     for change in ({"amount": Decimal("15.90")}, {"due": date(2031, 5, 5)}):
         with pytest.raises(Diverged, match="request 2 differs"), replay("one.json"):
             agents_sdk(desk(shape, **change))
+
+
+def test_a_reply_that_names_the_day_keeps_only_the_day_of_a_repr(model):
+    def run_at(minute):
+        tools = desk(dict, created_at=datetime(2026, 3, 4, 9, minute, tzinfo=UTC))
+        return recorded(model, agents_sdk, tools, TICKET[0], TICKET[1] | says("Opened on 4 March."))
+
+    run_at(1)
+    assert "the same behaviour" in run_at(2)
+    with replay("one.json"):
+        pydantic_chat(desk(dict, created_at=datetime(2026, 3, 4, 10, tzinfo=UTC)))
+    with pytest.raises(Diverged, match="created_at"), replay("one.json"):
+        agents_sdk(desk(dict, created_at=datetime(2026, 3, 5, 9, tzinfo=UTC)))
 
 
 @pytest.mark.parametrize("shape", ["dict", "dataclass", "model", "strings"])
