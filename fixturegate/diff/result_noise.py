@@ -150,7 +150,7 @@ class ResultNoise:
         """Note a time, and return as much of it as must stay, or None."""
         key = str(place.path[-1])
         kept = self._repeats.kept(key, value, source.turn)
-        is_cut_to_its_day = kept == value and str(value).endswith(("T00:00:00Z", ", 0, 0)"))
+        is_cut_to_its_day = kept == value and times.is_cut_to_its_day(value)
         if time_kind(key) == "moment" and not is_cut_to_its_day:
             self.moments[place] = value
         if kept is None:

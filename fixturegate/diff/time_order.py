@@ -79,6 +79,8 @@ def changed_times(
             changed.add(both)
         if was_frozen or is_frozen:
             continue
+        if was and now and times.is_cut_to_its_day(before) and was.moment <= now.moment:
+            continue  # Its zone and notation were not kept.
         stand_ins = times.is_stand_in(before), times.is_stand_in(after)
         if (
             not was

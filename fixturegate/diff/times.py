@@ -31,6 +31,7 @@ _FROZEN = (
     r"0(?:\.0+)? ?[a-zµ]*|\d{4}-01-01(?:[T ]00:00[0:.]*(?:Z|\+00:00)?)?"
     r"|[a-z.]+\((?:0|\d{4}, 1, 1(?:, 0, 0)?(?:, tzinfo=.*)?)\)"
 )
+_MIDNIGHTS = ("T00:00:00Z", ", 0, 0, tzinfo=datetime.timezone.utc)")
 _EPOCH = datetime(1970, 1, 1)
 # A small number would be taken for a count, so numbered stand-ins start here.
 _FIRST_NUMBER = 10**9
@@ -69,6 +70,11 @@ def frozen(key: str, value: Json, rank: int = 0) -> Json:
 def is_frozen(value: Json) -> bool:
     """Tell whether a recorder evidently put a constant here."""
     return re.fullmatch(_FROZEN, str(value)) is not None
+
+
+def is_cut_to_its_day(value: Json) -> bool:
+    """Tell whether this is how a file keeps a time of which only the day was repeated."""
+    return str(value).endswith(_MIDNIGHTS)
 
 
 def is_stand_in(value: Json) -> bool:
@@ -170,6 +176,6 @@ class Repeats:
             return value
         if not is_repeated(("day", moment.month, moment.day), ("number", moment.year, 0)):
             return None
-        if text.endswith(")") and text.partition("(")[0].endswith("time"):
-            return f"{text.partition('(')[0]}({moment.year}, {moment.month}, {moment.day}, 0, 0)"
-        return value if len(text) <= 10 or "-" not in text[:5] else f"{text[:10]}T00:00:00Z"
+        if (maker := text.partition("(")[0]).endswith("datetime"):
+            return f"{maker}({moment.year}, {moment.month}, {moment.day}{_MIDNIGHTS[1]}"
+        return value if len(text) <= 10 or "-" not in text[:5] else text[:10] + _MIDNIGHTS[0]

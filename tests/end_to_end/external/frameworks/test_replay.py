@@ -196,17 +196,19 @@ def test_a_result_with_a_new_time_and_id_replays_however_it_is_sent(model, recor
             agents_sdk(desk(shape, **change))
 
 
-def test_a_reply_that_names_the_day_keeps_only_the_day_of_a_repr(model):
+@pytest.mark.parametrize("zone", [None, UTC, timezone(timedelta(hours=11))])
+@pytest.mark.parametrize("recorder", [agents_sdk, pydantic_chat])
+def test_a_reply_that_names_the_day_keeps_only_the_day(model, recorder, zone):
     def run_at(minute):
-        tools = desk(dict, created_at=datetime(2026, 3, 4, 9, minute, tzinfo=UTC))
-        return recorded(model, agents_sdk, tools, TICKET[0], TICKET[1] | says("Opened on 4 March."))
+        tools = desk(dict, created_at=datetime(2026, 3, 4, 9, minute, tzinfo=zone))
+        return recorded(model, recorder, tools, TICKET[0], TICKET[1] | says("Opened on 4 March."))
 
     run_at(1)
     assert "the same behaviour" in run_at(2)
     with replay("one.json"):
-        pydantic_chat(desk(dict, created_at=datetime(2026, 3, 4, 10, tzinfo=UTC)))
+        pydantic_chat(desk(dict, created_at=datetime(2026, 3, 4, 10, tzinfo=zone)))
     with pytest.raises(Diverged, match="created_at"), replay("one.json"):
-        agents_sdk(desk(dict, created_at=datetime(2026, 3, 5, 9, tzinfo=UTC)))
+        agents_sdk(desk(dict, created_at=datetime(2026, 3, 5, 9, tzinfo=zone)))
 
 
 @pytest.mark.parametrize("shape", ["dict", "dataclass", "model", "strings"])
