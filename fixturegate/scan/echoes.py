@@ -29,7 +29,8 @@ _NOT_IN_SEARCH_KEY = (
     bytes(byte for byte in range(256) if not bytes([byte]).isalnum()) + b"bfnrtBFNRT"
 )
 _DATE_SIGN = Trigger(
-    r"\d[-/.]\d\d?[-/.]\d|\b\d{8}\b|\d ?[?\xe5\xeb]|\d(?:st|nd|rd|th|\.)?[ -]?(?:of |de )?"
+    r"\d[-/.]\d\d?[-/.]\d|\d{4}, \d\d?, \d|\b\d{8}\b|\d ?[?\xe5\xeb]"
+    r"|\d(?:st|nd|rd|th|\.)?[ -]?(?:of |de )?"
     r"(?i:[adfgjlmnos][a-z?\x80-\xff]{2})|(?i:\b[adfjmnos][a-z]{2,8}\.?) \d"
 )
 _BIRTHDAY = "(?i)birth|born|b-?day|geburt|anniversaire|cumplea|many happy returns"

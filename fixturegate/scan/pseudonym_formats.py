@@ -152,6 +152,8 @@ def _birth_date(text: str, whole: str) -> str:
     date = datetime.date(1901 + year, rest // 12 + 1, rest % 12 + 1)
     if len(text) == 4:
         return str(date.year)
+    if re.match(r"\d{4}, ", text):
+        return f"{date.year}, {date.month}, {date.day}"
     match, layout = next((m, f) for shape, f in _DATE_LAYOUTS if (m := re.fullmatch(shape, text)))
     if layout.startswith("%d{0}%m") and days and int(text.split(match[1])[0]) != days[0].day:
         layout = "%m{0}%d{0}%Y"

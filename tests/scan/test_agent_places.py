@@ -61,6 +61,11 @@ fake = Fakes(5)
 @pytest.mark.parametrize(
     ("rule", "output"),
     [
+        ("pii/birth-date", "{'date_of_birth': datetime.date(1984, 7, 21)}"),
+        ("pii/birth-date", "Customer(id=3, dob=datetime.datetime(1984, 7, 21, 0, 0))"),
+        ("pii/birth-date", "{'dob': Timestamp('1984-07-21 00:00:00')}"),
+        ("pii/birth-date", "dob: #<Date: 1984-07-21 ((2445903j,0s,0n),+0s,2299161j)>"),
+        ("pii/phone", "Customer(phone=PhoneNumber('07911 284756'))"),
         ("pii/birth-date", "id,dob\n7,1984-07-21"),
         ("pii/birth-date", {"geboortedatum": "21-07-1984"}),
         ("pii/birth-date", {"data_di_nascita": "21/07/1984"}),

@@ -13,6 +13,7 @@ DATE = (
     rf"|\d\d?(?:st|nd|rd|th|\.)?[ -](?:of )?{_MONTH},?[ -]\d{{4}}"
     rf"|{_MONTH} \d\d?(?:st|nd|rd|th)?,? \d{{4}}|\d\d? de {_MONTH} de \d{{4}}"
     r"|\d{4} ?[年년] ?\d\d? ?[月월] ?\d\d?[日일]|[0-3]\d(?:[A-Z]{3}|[0-3]\d)(?:19|20)\d\d\b"
+    r"|\d{4}, \d\d?, \d\d?\b"  # This is how a Python repr has it.
 )
 DAY_AND_MONTH = rf"\d\d?(?:st|nd|rd|th|\.)? (?:of |de )?{_MONTH}|{_MONTH} \d\d?(?:st|nd|rd|th)?"
 # These are the months in English, German, Dutch, French, Spanish, Italian and Portuguese.

@@ -17,12 +17,14 @@ from .nearby_text import follows
 from .person_names import name_at
 from .tables import TextTables
 
+# In a repr, a value stands inside its type.
+_WRAPPER = r"(?:SecretStr|PhoneNumber|(?:\w+\.)?(?:Timestamp|[Dd]ate(?:[Tt]ime)?))\(|<Date: "
 # This is what may stand between a label and its value. A `loose` link is a space, `is` or `was`.
 _LINK = (
     r"""[\]*"'`]*+(?:[\s,]{1,64}+["']? *value["']?\s*+[:=]|\s*+(?::=|=>|[:=])|>"""
     r"""|(?<=["'])\s*+,|(?<=")[ \r]*+\n[ \r]*+\n"""
     r"""|(?P<loose> ++(?:is|was)\b:?|(?=[ #])(?!#\d+›)))[ #]?#?[\s*]{0,64}+"""
-    r"""(?:- |\[\s*+|SecretStr\()?(?:[bru]?(?P<quote>["'`]))?"""
+    rf"""(?:- |\[\s*+|{_WRAPPER})?(?:[bru]?(?P<quote>["'`]))?"""
 )
 _UNQUOTED = {
     labels.AUTHORIZATION: r"""(?:(?:AWS4-[\w-]+|[A-Za-z-]{1,20}) +)?[^\s"'`<>,;&\\)\]}]++""",
