@@ -82,6 +82,8 @@ def _edit(old: list[Part], new: list[Part]) -> HistoryEdit:
 
 def shared_start(old: list[Part], new: list[Part]) -> int:
     """Return how many parts at the start of both lists say the same."""
+    if old == new[: len(old)]:  # This is the usual case, and quick where the parts are shared.
+        return len(old)
     pairs = enumerate(zip(old, new, strict=False))
     differing = (n for n, (left, right) in pairs if left is not right and left.key != right.key)
     return next(differing, min(len(old), len(new)))

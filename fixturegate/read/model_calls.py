@@ -41,10 +41,18 @@ class Reading(NamedTuple):
     in the conversations, or else ""."""
 
 
-def read_traffic(
-    entries: list[Exchange | Skipped],
-) -> Reading:
-    reader = _Reader()
+class KnownCalls:
+    """What has been read already. Each request repeats the messages of those before it."""
+
+    def __init__(self) -> None:
+        self.messages: dict[tuple[str, bytes], list[parts.Part]] = {}
+        self.calls: dict[int, tuple[Exchange, ModelCall]] = {}
+        """Each call by the `id` of its exchange, which is kept so that no other can get that id."""
+
+
+def read_traffic(entries: list[Exchange | Skipped], known: KnownCalls | None = None) -> Reading:
+    """Read the entries. Pass the same `known` each time when reading a list that grows."""
+    reader = _Reader(known or KnownCalls())
     for entry in with_batches_unpacked(with_fetches_as_calls(without_polling(entries))):
         if isinstance(entry, Skipped):
             reader.left.append(entry)
@@ -59,11 +67,11 @@ def read_traffic(
 
 
 class _Reader:
-    def __init__(self) -> None:
+    def __init__(self, known: KnownCalls) -> None:
+        self._known = known
         self.joiner = Joiner()
         self.left: list[Skipped] = []
         self.records: list[CallRecord] = []
-        self._messages: dict[tuple[str, bytes], list[parts.Part]] = {}
         self._issued: dict[str, str] = {}
         self.replies_ids: dict[str, str] = {}
         self.numbered: dict[str, str] = {}
@@ -126,6 +134,8 @@ class _Reader:
 
     def _read_with_best_provider(self, exchange: Exchange) -> ModelCall:
         """Use the first provider that reads both sides. Failing that, return the reply alone."""
+        if id(exchange) in self._known.calls:
+            return self._known.calls[id(exchange)][1]
         cause, reply_alone = "", None
         for provider in providers_for(exchange):
             try:
@@ -137,7 +147,9 @@ class _Reader:
             try:
                 prompt = provider.read_request(expect_object(exchange.request.body, "the request"))
                 sent = [p for raw in prompt.messages for p in self._message(provider, raw)]
-                return ModelCall(provider.name, prompt, sent, reply)
+                call = ModelCall(provider.name, prompt, sent, reply)
+                self._known.calls[id(exchange)] = exchange, call
+                return call
             except ShapeError as error:
                 note_caught(error)
             reply_alone = reply_alone or ModelCall(
@@ -161,9 +173,9 @@ class _Reader:
 
     def _message(self, provider: Provider, raw: Json) -> list[parts.Part]:
         key = (provider.name, json_text.dumps(raw))
-        found = self._messages.get(key)
+        found = self._known.messages.get(key)
         if found is None:
-            found = self._messages[key] = provider.read_message(raw)
+            found = self._known.messages[key] = provider.read_message(raw)
         return found
 
     def _leave(self, exchange: Exchange, cause: str, *, by_provider: bool = False) -> None:

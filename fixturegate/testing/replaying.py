@@ -16,8 +16,8 @@ from ..core.safe_text import visible_lines
 from ..diff.file_diff import FileDiff
 from ..read import endpoints
 from ..read.exchange import Exchange
+from ..read.model_calls import KnownCalls, read_traffic
 from ..read.providers import providers_for
-from ..read.recording import read_exchanges
 from ..report.text import render_file
 from ..scan.masker import Masked, Masker
 from ..syntax.json_text import dumps
@@ -60,6 +60,7 @@ class Replay:
         self._playbacks = playbacks
         self._started: list[Playback] = []
         self._exchanges: list[Exchange] = []
+        self._known_calls = KnownCalls()
         self._failure = ""
         self._masker = Masker(playbacks[0].fixture.settings)
         self._others = OtherRequests(playbacks, allow_hosts, self._masker, self._fail)
@@ -166,12 +167,12 @@ class Replay:
         api, body = self._api_of(pending), pending.request.body
         assert isinstance(body, dict)
         self.requests.append(SentRequest(body, dumps(body).decode()))
-        recording = read_exchanges([*self._exchanges, pending])
-        if recording.unread:
-            raise self._fail(f"{self._request} cannot be read: {recording.unread[0].cause}")
+        reading = read_traffic([*self._exchanges, pending], self._known_calls)
+        if reading.left:
+            raise self._fail(f"{self._request} cannot be read: {reading.left[0].cause}")
         place, live = next(
             (place, conversation)
-            for place, conversation in enumerate(recording.conversations)
+            for place, conversation in enumerate(reading.conversations)
             if conversation["turns"][-1].get("error", {}).get("http_status") == _PENDING.status
         )
         playback = self._playback_for(place, live, api)
