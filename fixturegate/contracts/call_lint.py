@@ -79,6 +79,7 @@ def name_findings(document: Document, contract: Contract, tools: OfferedTools) -
             continue
         if call.tool in tools.names:
             yield from _argument_findings(document, at, call, tools)
+            yield from _type_findings(document, at, call, tools)
         elif doubt := _resemblance(call.tool, tools.names):
             problem = f"`{call.tool}` is not a tool of the linked conversation"
             yield _finding(document, at, problem, doubt, tools.names)
@@ -112,6 +113,23 @@ def _argument_findings(
                 problem = f"`{call.tool}` has no argument `{name}` in the linked conversation"
                 yield _finding(document, (*at, field, name), problem, doubt, known)
             break
+
+
+def _type_findings(
+    document: Document, at: Pointer, call: CallPattern, tools: OfferedTools
+) -> Iterator[Finding]:
+    """Report a forbidden `7731` where the tool takes `"7731"`, as YAML makes it easy to write."""
+    for name, value in (call.args or {}).items():
+        # A comparison has a finding of its own.
+        if tools.is_mistyped(call.tool, name, value) and not any(_comparisons(value, [name])):
+            is_text = isinstance(value, str)
+            yield document.finding(
+                rules.CONTRACT_NEVER_MATCHES,
+                f"`{call.tool}` takes {'a number' if is_text else 'text'} as `{name}`,"
+                f" so this entry of `oracle.{at[1]}` cannot fail",
+                "Write a number, without quotes." if is_text else "Put the value in quotes.",
+                (*at, "args", name),
+            )
 
 
 def _finding(

@@ -12,6 +12,7 @@ from .bounds import values_at
 from .output_tools import definitions_in
 
 _OPEN_KEYWORDS = ("additionalProperties", "patternProperties", "anyOf", "oneOf", "allOf", "$ref")
+_NUMBERS = {int, float}
 
 
 class OfferedTools:
@@ -49,6 +50,19 @@ class OfferedTools:
         if json_type in types or any(isinstance(one, kind) for one in given):
             return True
         return False if types else None
+
+    def is_mistyped(self, tool: str, name: str, value: Json) -> bool:
+        """Tell whether an argument is a number where the tool takes text, or the reverse."""
+        path, numbers = [name], {"integer", "number"}
+        types = {one for schema in self._schemas_at(tool, path) for one in _types(schema)}
+        given = {type(one) for one in values_at(self._given[tool], path)}
+        has_text, has_number = (
+            "string" in types or str in given,
+            types & numbers or given & _NUMBERS,
+        )
+        if isinstance(value, str):
+            return bool(has_number) and not has_text
+        return type(value) in _NUMBERS and has_text and not has_number
 
 
 def _item_schema(schema: Json) -> Json:
