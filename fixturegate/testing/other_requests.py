@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 
 from ..authoring.tool_requests.file import outline_of
 from ..diff.file_diff import FileDiff
+from ..project.scenario_files import requests_path
 from ..read import endpoints
 from ..read.exchange import Exchange
 from ..scan.masker import Masked, Masker
@@ -17,7 +18,7 @@ from .own_server import Actor, current_actor, is_in_memory, is_served_here
 from .playback import Playback
 from .tool_playback import READING_METHODS, ToolPlayback
 
-_REMEDY = "re-record the scenario, or name the host in `allow_hosts`"
+_REMEDY = "re-record the scenario, or name the host in `allow_hosts` to send it in every replay"
 
 Fail = Callable[[str, Masked[FileDiff] | None], Exception]
 
@@ -92,7 +93,10 @@ class OtherRequests:
             )
         if not self._has_file:
             problem = f"the code sent {_title(exchange)}, which is no part of a conversation"
-            raise self._fail(f"{problem} and is not recorded, so it was refused; {_REMEDY}", None)
+            missing = f"there is no {requests_path(self._playbacks[0].fixture.path)} to answer it"
+            raise self._fail(
+                f"{problem} and is not recorded, so it was refused: {missing}; {_REMEDY}", None
+            )
         problem, diff = self._recorded.refusal(exchange)
         raise self._fail(f"{problem}, so it was not sent{'' if diff else f'; {_REMEDY}'}", diff)
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Collection, Iterator
 from functools import cached_property
 
+from ..authoring.tool_requests.credentials import REDACTED
 from ..core.json_values import Json, map_json
 from ..diff.minted_ids import STAND_IN
 from ..project.settings import Settings
@@ -15,8 +16,10 @@ from ..scan.pseudonym_patterns import PSEUDONYM, is_numbered, stands_for
 from ..scan.pseudonyms import pseudonyms_in
 from ..syntax.json_text import dumps
 
-_CHANGEABLE = re.compile(rf"(?<![A-Za-z0-9])(?P<id>{STAND_IN})(?![A-Za-z0-9])|{PSEUDONYM.pattern}")
-_LONGEST_ORIGINAL = 200
+_CHANGEABLE = re.compile(
+    rf"(?<![A-Za-z0-9])(?P<id>{STAND_IN})(?![A-Za-z0-9])|(?P<key>{REDACTED})|{PSEUDONYM.pattern}"
+)
+_LONGEST_ORIGINAL, _LONGEST_KEY = 200, 8000
 _NAME = r"[^\W\d_][\w\u0300-\u036f]*(?:['’-][^\W\d_]+)*"
 _UNMISTAKABLE_NUMBER = r"555\W?01\d\d$"
 
@@ -68,22 +71,23 @@ class PseudonymMap:
                 break
             position += len(literal)
             after = old[pseudonym.end() : following.start() if following else len(old)]
+            longest = _LONGEST_KEY if pseudonym.lastgroup == "key" else _LONGEST_ORIGINAL
             options = _options(
-                new, position, after[:40], is_last=not following and len(after) <= 40
+                new, position, longest, after[:40], is_last=not following and len(after) <= 40
             )
             text = next((one for one in options if self._accepts(pseudonym, one, personal)), None)
             if text is None:
                 break
-            is_id = pseudonym.lastgroup == "id"  # The diff follows ids itself.
-            if text != pseudonym[0] and not is_id:
+            is_kept = pseudonym.lastgroup in ("id", "key")  # The caller matches those itself.
+            if text != pseudonym[0] and not is_kept:
                 self._bind(pseudonym[0], text)
-            pieces += [literal, pseudonym[0] if is_id else text]
+            pieces += [literal, pseudonym[0] if is_kept else text]
             position, end = position + len(text), pseudonym.end()
         return "".join(pieces) + str(self.restored(old[end:]))
 
     def _accepts(self, pseudonym: re.Match[str], text: str, personal: _PersonalValues) -> bool:
         """Tell whether the text can be the pseudonym's original, and is not a real difference."""
-        if text == pseudonym[0]:
+        if text == pseudonym[0] or pseudonym.lastgroup == "key":
             return True
         if pseudonym.lastgroup == "id":
             return re.fullmatch(r"[\w-]+", text) is not None
@@ -144,9 +148,9 @@ def _endings(found: re.Match[str]) -> list[str]:
     return [digits[-4:]] if re.search(r"000[2-9]\d{2,5}$|55501\d\d$", digits) else []
 
 
-def _options(text: str, start: int, after: str, *, is_last: bool) -> Iterator[str]:
+def _options(text: str, start: int, longest: int, after: str, *, is_last: bool) -> Iterator[str]:
     """Yield each piece of the text that begins at `start` and that `after` follows."""
-    for end in range(start + 1, min(len(text), start + _LONGEST_ORIGINAL) + 1):
+    for end in range(start + 1, min(len(text), start + longest) + 1):
         if text[end : end + 41] == after if is_last else text.startswith(after, end):
             yield text[start:end]
 

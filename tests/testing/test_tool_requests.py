@@ -449,3 +449,30 @@ def test_a_slow_tool_is_no_server_of_the_test_though_a_model_is_asked_meanwhile(
     shop.routes["/slow"] = lambda _: (200, {}, {"done": bool(other())})
     case.record(tools_of(shop, also=lambda: by_requests(f"{shop.url}/slow", {})))
     assert "sent_by_the_test" not in json.loads(case.file.read_text())
+
+
+@pytest.mark.parametrize(
+    "text", ["to {0} key {1}", "key {1} to {0}", '{{"token": "{2}", "to": "{0}"}}']
+)
+def test_one_text_may_hold_both_a_key_and_a_person(case, shop, text):
+    long_token = secrets.token_hex(300)
+
+    def tools(email):
+        def notify():
+            by_requests(f"{shop.url}/notes", {"text": text.format(email, FAKE_SECRET, long_token)})
+            return {}
+
+        return tools_of(shop, also=notify)
+
+    case.record(tools(EMAIL))
+    assert not any(one in case.file.read_text() for one in (EMAIL, FAKE_SECRET, long_token))
+    case.replay(tools(EMAIL))
+    assert "POST /notes differs" in case.divergence(tools(f"x{EMAIL}"))
+    assert len(shop.seen) == 3
+
+
+def test_a_write_names_the_file_that_a_rename_left_behind(case, shop):
+    case.record(tools_of(shop))
+    case.path = case.path.rename(case.path.with_name("renamed.json"))
+    assert "there is no renamed.http.json" in case.divergence(tools_of(shop))
+    assert len(shop.seen) == 2
