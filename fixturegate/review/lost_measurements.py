@@ -52,6 +52,8 @@ def _eased(
     }
     digest = digest_of(now.path, now.state, [[*spent] for spent in known], sorted(mended))
     diff = FileDiff(now.path, "usage record", "removed", digest=digest)
+    if now.state == "absent" and was.path != now.path:
+        return diff._replace(reason="renamed without its usage record, so its budgets go unchecked")
     if now.state == "absent":
         return diff._replace(reason="deleted, so its budgets go unchecked")
     if not mended or now.state == "damaged":

@@ -168,3 +168,12 @@ def test_a_record_that_no_contract_uses_may_be_deleted(repo):
     change(repo, {USAGE: None})
     repo.commit()
     assert gate(repo).returncode == 0
+
+
+def test_a_record_that_a_rename_left_behind_is_not_called_deleted(repo):
+    branched(repo, {CONTRACT: linked(), USAGE: usage()})
+    renamed = refund()
+    renamed["meta"]["scenario"] = "mug"
+    change(repo, {REFUND: None, "fixtures/mug.json": renamed, CONTRACT: linked(path="mug.json")})
+    repo.commit()
+    assert "renamed without its usage record" in gate(repo).stdout
