@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import json
 from collections.abc import Mapping
+from decimal import Decimal
+from numbers import Real
 from typing import Any, cast
 
 from ..core.conversation import Call, Conversation, Turn, is_conversation
@@ -48,10 +50,16 @@ def live_answer(output: object, **given: Any) -> Answer:
             break
     citations = fields.get("citations") or ()
     return answer._replace(
-        latency_ms=fields.get("latency_ms"),
-        cost_usd=fields.get("cost_usd"),
+        latency_ms=_figure(fields, "latency_ms"),
+        cost_usd=_figure(fields, "cost_usd"),
         citations=[citations] if isinstance(citations, str) else list(citations),
     )
+
+
+def _figure(fields: Mapping[str, Any], name: str) -> Any:
+    if not isinstance(figure := fields.get(name), Real | Decimal | None):
+        raise UsageError(f"`{name}` must be a number, not a `{type(figure).__name__}`")
+    return figure
 
 
 def _names_its_answer(fields: Mapping[str, Any]) -> bool:

@@ -18,7 +18,7 @@ from ..contracts.judging.panel import Panel
 from ..contracts.live_answer import live_answer
 from ..contracts.prohibitions import as_the_answer_spells
 from ..contracts.scoring import Judge, Outcome, Scorecard, score
-from ..core.errors import FixturegateError
+from ..core.errors import FixturegateError, UsageError
 from ..core.safe_text import visible_lines
 from ..git.trees import WorkingTree
 from ..project.document import Document
@@ -76,11 +76,17 @@ class ContractCase(Contract):
         without: Collection[str] = (),
     ) -> Scorecard:
         """Fail the test unless everything ran and passed. `without` names what need not run."""
-        given = live_answer(
-            answer, calls=calls, latency_ms=latency_ms, cost_usd=cost_usd, citations=citations
-        )
+        # pytest prints the arguments of each frame, and the answer may hold a secret.
+        __tracebackhide__ = True
+        try:
+            given = live_answer(
+                answer, calls=calls, latency_ms=latency_ms, cost_usd=cost_usd, citations=citations
+            )
+        except UsageError as error:
+            raise UsageError(self._printable(str(error))) from None
         no_rate = self._why_no_rate(answer, without)
-        with self._meter.checking(given) as given:
+        loaded = answer if isinstance(answer, Fixture) else None
+        with self._meter.checking(given, loaded) as given:
             contract = as_the_answer_spells(self, given, self._project, is_live=True)
             card = score(contract, given, self._judges, self._tiers)
         self._request.node.stash[UNCHECKED] = False

@@ -15,7 +15,7 @@ from ..contracts.usage_records import Spent, limits_of, usage_record
 from ..core.json_values import Json
 from ..project import Project
 from ..project.settings import PriceEntry
-from .fixture import Fixture, tree_holding
+from .fixture import Fixture, load_scenario, tree_holding
 from .spending import measure, total, uses_model
 from .watching import Watched, watching
 
@@ -70,9 +70,12 @@ class Meter:
         return any(uses_model(one.exchange) for one in played)
 
     @contextlib.contextmanager
-    def checking(self, answer: Answer) -> Iterator[Answer]:
-        """Give the answer with what was spent since the last check. The block is not measured."""
-        started = time.monotonic()
+    def checking(self, answer: Answer, loaded: Fixture | None) -> Iterator[Answer]:
+        """Give the answer with what was spent since the last check. The block is not measured.
+
+        `loaded` is the conversation that the answer was read from, if any.
+        """
+        started, given = time.monotonic(), answer
         if self.last_replayed >= self._since:
             # A caller that timed the replay, or priced its zero tokens, has measured nothing.
             is_timed = 0 <= (answer.latency_ms or 0) <= (started - self._since) * 1000
@@ -80,12 +83,12 @@ class Meter:
             answer = answer._replace(latency_ms=latency_ms, cost_usd=answer.cost_usd or None)
         try:
             is_given = None not in (answer.latency_ms, answer.cost_usd)
-            yield answer if is_given else self._spent().added_to(answer)
+            yield answer if is_given else _in_place_of(given, self._spent(loaded)).added_to(answer)
         finally:
             self._since, self._watched, self._replayed = time.monotonic(), [], {}
             CHECKS.append(Check(started, self._since, self._budgets))
 
-    def _spent(self) -> Spent:
+    def _spent(self, loaded: Fixture | None) -> Spent:
         parts = [_recorded(fixtures) for fixtures in self._replayed.values()]
         traffic = [one.captured() for one in self._watched]
         traffic += [one for one in chain(*self._recordings) if one.started >= self._since]
@@ -93,9 +96,22 @@ class Meter:
             parts.append(measured.spent)
         if self.saw_playback:
             parts.append(Spent("a reply came from a cassette or a mock, which takes no time", 0))
+        if not parts and loaded:
+            return _recorded(load_scenario(loaded.os_path) if loaded.os_path else [loaded])
         if not parts:
             return Spent.unknown("none was given, and the test's body was not seen to call a model")
         return Spent(*map(total, zip(*parts, strict=True)))
+
+
+def _in_place_of(given: Answer, spent: Spent) -> Spent:
+    """Return the figures. Where one is unknown, say that the caller's own was set aside."""
+
+    def figure(name: str, value: float | str) -> float | str:
+        if isinstance(value, str) and (own := getattr(given, name)) is not None:
+            return f"`{name}={own:g}` may be the replay's own figure, so it is set aside: {value}"
+        return value
+
+    return Spent(*map(figure, Spent._fields, spent))
 
 
 def _recorded(fixtures: Sequence[Fixture]) -> Spent:

@@ -196,3 +196,18 @@ def test_a_run_that_does_not_use_the_plugin_loads_none_of_its_work(tmp_path):
     )
     done = subprocess.run([sys.executable, "-m", "pytest"], cwd=tmp_path, capture_output=True)
     assert done.returncode == 0, done.stdout
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("[leak, object()]", "cannot be scored"),
+        ("leak, calls=[leak]", "a call must be"),
+        ("leak, latency_ms='20'", "`latency_ms` must be a number"),
+    ],
+)
+def test_a_wrong_call_of_check_does_not_print_the_answer(run, monkeypatch, arguments, message):
+    monkeypatch.setenv("LEAK", token := fake_token())
+    before = "import os\nleak = os.environ['LEAK']"
+    output = run("--tb=long", body=f"contract.check({arguments})", before=before).stdout.str()
+    assert message in output and token[8:20] not in output

@@ -46,7 +46,7 @@ def test_it(contract, scenario{fixtures}):
 
 
 def measured(meter):
-    with meter.checking(Answer("")) as answer:
+    with meter.checking(Answer(""), None) as answer:
         return answer
 
 
@@ -139,6 +139,7 @@ def test_a_cassette_gives_the_cost_but_no_latency(run):
         REPLAYED + "    contract.check(answer)",
         REPLAYED + "contract.check(answer, latency_ms=0.1, cost_usd=0)",
         "with replay(load('refund.json')):\n    contract.check(dict(answer=ask(), cost_usd=0.0))",
+        "contract.check(load('refund.json'))",
     ],
 )
 def test_a_replay_is_measured_by_its_record_and_never_by_its_zeros(run, repo, body):
@@ -147,7 +148,9 @@ def test_a_replay_is_measured_by_its_record_and_never_by_its_zeros(run, repo, bo
     (repo.path / "refund.usage.json").unlink()
     output = run(body)
     for budget in ("max_cost_usd", "max_latency_ms"):
-        assert f"`{budget}` not run: a replay measures nothing, and there is no refund." in output
+        [line, *_] = (one for one in output.splitlines() if f"`{budget}` not run" in one)
+        assert "a replay measures nothing, and there is no refund." in line
+        assert ("is set aside" in line) == (f"{budget.removeprefix('max_')}=" in body)
 
 
 def test_a_replay_of_an_edited_conversation_needs_figures_from_elsewhere(run, repo):
