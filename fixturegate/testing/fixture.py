@@ -208,7 +208,7 @@ def load(path: StrPath) -> Fixture:
     project, name = ScannedProject(tree), tree.relative(os.fspath(path))
     document = project.document(name)
     if document is None:
-        raise FixturegateError(f"{os.fspath(path)}: no such file")
+        raise FixturegateError(f"{os.path.abspath(path)}: no such file")
     findings = readable.check(document)
     if not document.error:
         if document.kind != "conversation":

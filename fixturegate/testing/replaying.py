@@ -24,6 +24,7 @@ from ..syntax.json_text import dumps
 from . import interception, stubs, writers
 from .fixture import Fixture, StrPath, load_scenario
 from .interception import HttpRequest, HttpResponse, SentRequest
+from .key_order import in_order, key_orders
 from .metering import note_replayed
 from .offline import host_names, offline
 from .other_requests import OtherRequests
@@ -47,7 +48,8 @@ class ToolError(Exception):
         self.output = output
         self.add_note(
             "The tool failed, as the conversation has it. If your code catches only some"
-            " exceptions, give `with_error` one of those. See docs/frameworks.md."
+            " exceptions, give `with_error` one of those, such as pydantic-ai's `ToolFailed`."
+            " LangGraph needs `ToolErrorMiddleware`. See docs/frameworks.md."
         )
 
 
@@ -65,6 +67,7 @@ class Replay:
         self._masker = Masker(playbacks[0].fixture.settings)
         self._others = OtherRequests(playbacks, allow_hosts, self._masker, self._fail)
         self._stood_in: set[str] = set()
+        self._key_orders = key_orders(turn for one in playbacks for turn in one.fixture.turns)
         self._stubs = contextlib.ExitStack()
         self._lock = threading.RLock()
 
@@ -121,7 +124,7 @@ class Replay:
         self._stood_in.add(call["tool"])
         if result.get("is_error"):
             raise playback.fixture.raised.get(call["ref"]) or ToolError(result["output"])
-        return result["output"]
+        return in_order(result["output"], self._key_orders)
 
     def _unexpected(self, tool: str, args: Mapping[str, Json]) -> Diverged:
         waiting = [call for playback in self._started for call in playback.waiting]

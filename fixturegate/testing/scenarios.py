@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Iterator, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from ..core.json_values import Json
-from .fixture import Fixture, StrPath
+from .fixture import Fixture, StrPath, load
 from .interception import SentRequest
 from .recorder import Recorder
 from .replaying import Replay, replay
@@ -94,6 +94,10 @@ class Scenarios:
             self._running(session),
         ):
             yield False
+
+    def load(self, path: StrPath) -> Fixture:
+        """Read the conversation at `path`, which counts from pytest's root folder."""
+        return load(os.path.join(self._root, path))
 
     @property
     def requests(self) -> list[SentRequest]:

@@ -172,3 +172,22 @@ def test_a_judge_is_shown_a_results_times(url, tmp_path, spell):
         run(session.run_tool)
     with pytest.raises(Diverged, match="2032"), replay(tmp_path / "ticket.json"):
         run(timed(), due="2032-05-04T10:00:00Z")
+
+
+@pytest.mark.parametrize("dump", [json.dumps, str, lambda value: json.dumps(json.dumps(value))])
+def test_a_judge_is_shown_a_stood_in_result_in_the_order_of_the_real_one(url, tmp_path, dump):
+    def agent(run_tool):
+        outputs = []
+
+        def run(tool, args):
+            outputs.append(run_tool(tool, args))
+            return outputs[-1]
+
+        return judged(url, 1, run, lambda _: [dump(outputs)])
+
+    desk, more = Desk(), {"queue": [{"rank": 2, "desk": "it's {b}"}]}
+    with record(tmp_path / "ticket.json", note="judged"):
+        agent(lambda tool, args: desk(tool, args) | more)
+    with replay(tmp_path / "ticket.json") as session:
+        _, verdict = agent(session.run_tool)
+    assert verdict.index("ticket_id") < verdict.index("created_at") < verdict.index("rank")

@@ -178,3 +178,9 @@ def test_the_plugin_imports_nothing_else():
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     package = "fixturegate.testing"
     assert done.stdout.split() == ["fixturegate", package, f"{package}.recorder_plugin"]
+
+
+def test_a_scenario_is_loaded_from_the_root_folder_wherever_pytest_runs(suite, repo, monkeypatch):
+    monkeypatch.chdir(repo.path / "old")
+    tests = "def test_it(scenario):\n    assert scenario.load('old/other.json').turns"
+    suite("../test_desk.py", tests=tests).assert_outcomes(passed=1)
