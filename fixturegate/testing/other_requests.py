@@ -13,10 +13,10 @@ from ..read.exchange import Exchange
 from ..scan.masker import Masked, Masker
 from . import writers
 from .interception import HttpResponse
-from .offline import is_allowed, is_local
+from .offline import READING_METHODS, is_allowed, is_local
 from .own_server import Actor, current_actor, is_in_memory, is_served_here
 from .playback import Playback
-from .tool_playback import READING_METHODS, ToolPlayback
+from .tool_playback import ToolPlayback
 
 _REMEDY = "re-record the scenario, or name the host in `allow_hosts` to send it in every replay"
 

@@ -271,15 +271,11 @@ def replay(
     fixtures = [conversation] if isinstance(conversation, Fixture) else load_scenario(conversation)
     playbacks = [Playback(one, frozenset(ignore), strict=strict) for one in (*fixtures, *more)]
     session = Replay(playbacks, hosts)
-
-    def refuse(host: str) -> None:
-        session._fail(f"the code connected to {host}; stub that, or name it in `allow_hosts`")
-
     try:
         with (
             session._stubs,
             _placeholder_keys(),
-            offline(hosts, refuse),
+            offline(hosts, session._fail),
             interception.answering_with(session._respond),
         ):
             yield session

@@ -23,12 +23,10 @@ from ..read.routing import LOOPBACK
 from ..scan.masker import Masked, Masker
 from ..syntax.json_text import dumps, same
 from .interception import HttpResponse
-from .offline import is_allowed, is_local
+from .offline import READING_METHODS, is_allowed, is_local
 from .playback import Playback
 from .pseudonym_map import PseudonymMap
 from .request_matching import Filling, is_same_request
-
-READING_METHODS = ("GET", "HEAD", "OPTIONS")
 
 
 class _Entry:

@@ -8,6 +8,7 @@ import urllib.request
 import uuid
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from http.client import HTTPConnection
 
 import httpx2
 import pytest
@@ -476,3 +477,20 @@ def test_a_write_names_the_file_that_a_rename_left_behind(case, shop):
     case.path = case.path.rename(case.path.with_name("renamed.json"))
     assert "there is no renamed.http.json" in case.divergence(tools_of(shop))
     assert len(shop.seen) == 2
+
+
+def test_a_write_that_the_recorder_cannot_see_is_not_sent_again(case, shop):
+    def unseen():
+        connection = HTTPConnection(shop.url.removeprefix("http://"), timeout=9)
+        try:
+            connection.request("POST", "/refunds", b"{}")
+            connection.getresponse().read()
+        finally:
+            connection.close()
+        return {}
+
+    case.record(tools_of(shop, also=unseen))
+    assert "cannot be recorded" in case.divergence(tools_of(shop, also=unseen))
+    assert len(shop.seen) == 3
+    case.replay(tools_of(shop, by_requests, also=unseen), allow_hosts=["localhost"])
+    assert len(shop.seen) == 6
