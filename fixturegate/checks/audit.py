@@ -10,6 +10,7 @@ from typing import NamedTuple
 from ..contracts.contract import Contract
 from ..contracts.discovery import contract_documents, linked_path
 from ..core.errors import note_caught
+from ..project.scenario_files import first_part
 from ..scan.masker import ScannedProject
 from ..schemas import schema
 from . import eval_rules, readable
@@ -82,11 +83,12 @@ def audit(
         elif document.kind == "eval" and not project.settings.excludes(document.path):
             evals.append(document)
         elif document.kind != "other" and not project.settings.excludes(document.path):
-            conversations.append(document.path)
+            conversations += [] if document.is_tool_requests else [document.path]
     contracts, refused = load_contracts(project, documents)
     linked = {
         linked_path(one.path, one.value) for one in (*documents, *contract_documents(project))
     }
+    covered = {first_part(path) for path in linked if path}
     doubts = [
         finding
         for document in evals
@@ -104,7 +106,7 @@ def audit(
             for contract in contracts
             if "owner" not in contract.data
         ],
-        [ListedFile(shown(path)) for path in conversations if path not in linked],
+        [ListedFile(shown(path)) for path in conversations if first_part(path) not in covered],
         [
             ListedFile(shown(path), found[0].message if found else "")
             for path, found in refused.items()

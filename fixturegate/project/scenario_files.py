@@ -6,6 +6,7 @@ import re
 
 from ..core.json_values import Json
 
+_REQUESTS_SUFFIX = ".http.json"
 USAGE_SUFFIX = ".usage.json"
 USAGE_MARK = "fixturegate_usage"
 """The key by which a usage record is known. Its value is the format's version."""
@@ -30,7 +31,12 @@ def usage_path(path: str) -> str:
 
 def requests_path(path: str) -> str:
     """Return the path of the file that holds the HTTP requests of a conversation's tools."""
-    return f"{path.removesuffix('.json')}.http.json"
+    return path.removesuffix(".json") + _REQUESTS_SUFFIX
+
+
+def conversation_behind(path: str) -> str:
+    """Return the path of the conversation whose tools made the requests in this file, or ""."""
+    return path.removesuffix(_REQUESTS_SUFFIX) + ".json" if path.endswith(_REQUESTS_SUFFIX) else ""
 
 
 def is_usage_record(path: str, value: Json) -> bool:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import groupby
 
+from ..contracts.contract import BUDGETS
 from ..diff.file_diff import ContractScores, FileDiff, Score
 from .lines import Line, plain_line
 from .naming import Names
@@ -26,6 +27,8 @@ Cause = tuple[Line, ...]
 
 
 def _score(score: Score) -> Phrase:
+    if score.name in BUDGETS:  # A score of 1 would read as one dollar.
+        return [Code(score.name, 40), " exceeded (fails)" if score.fails else " kept"]
     old, new = ("?" if value is None else f"{value:.2g}" for value in (score.before, score.after))
     words = f" {new}" if old == new else f" {old} → {new}"
     return [Code(score.name, 40), words, " (fails)" if score.fails else ""]

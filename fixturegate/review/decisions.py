@@ -6,6 +6,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from ..diff.file_diff import FileDiff, digest_of
+from ..project.scenario_files import conversation_behind
 from .patterns import Pattern, Topic, pattern_of
 from .records import Decision
 from .substitutions import shared_substitutions
@@ -13,6 +14,7 @@ from .substitutions import shared_substitutions
 MAX_PATTERNS = 8
 """Past this many decisions on one topic, the smallest are joined into one."""
 
+_IN_REQUESTS = (Topic.ARGUMENTS, Topic.RESULT)
 _SUBSTITUTABLE = (Topic.ARGUMENTS, Topic.ANSWER, Topic.RESULT, Topic.TRAFFIC, Topic.CONTENT)
 
 
@@ -21,6 +23,11 @@ def _patterns(files: Sequence[FileDiff]) -> dict[int, Pattern]:
     changed = {n: files[n] for n, pattern in patterns.items() if pattern.topic in _SUBSTITUTABLE}
     for number, substitution in shared_substitutions(changed).items():
         patterns[number] = Pattern(Topic.SUBSTITUTION, " ".join(substitution))
+    # A tool's requests repeat its arguments and its result, so one change would ask twice.
+    repeated = {files[n].path: one for n, one in patterns.items() if one.topic in _IN_REQUESTS}
+    for number, pattern in patterns.items():
+        if pattern.topic is Topic.TRAFFIC:
+            patterns[number] = repeated.get(conversation_behind(files[number].path), pattern)
     return patterns
 
 

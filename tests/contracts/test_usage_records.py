@@ -177,3 +177,10 @@ def test_a_record_that_a_rename_left_behind_is_not_called_deleted(repo):
     change(repo, {REFUND: None, "fixtures/mug.json": renamed, CONTRACT: linked(path="mug.json")})
     repo.commit()
     assert "renamed without its usage record" in gate(repo).stdout
+
+
+def test_the_review_says_in_words_whether_a_budget_was_kept(repo):
+    branched(repo, {CONTRACT: linked(), USAGE: usage()})
+    change(repo, {REFUND: refund(15), USAGE: usage(5000, parts=[refund(15)])})
+    shown = " ".join(repo.fixturegate("diff").stdout.split())
+    assert "`max_cost_usd` kept, `max_latency_ms` exceeded (fails)" in shown

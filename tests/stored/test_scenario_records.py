@@ -12,7 +12,7 @@ import pytest
 
 from fixturegate.testing import Diverged, replay
 from tests.stored.test_stored import HERE, restore
-from tests.support import contract
+from tests.support import contract, conversation
 from tests.testing.agents import NO_TLS
 from tests.testing.shop import Shop
 
@@ -58,3 +58,32 @@ def test_a_usage_record_is_current_and_holds_its_figures(repo, latency_ms, cost_
     terms = {"input": QUESTION, "oracle": {"must_include": ["refunded"]}, "budgets": budgets}
     repo.write("mug.contract.yaml", contract(conversation="cracked-mug.json", **terms))
     assert repo.rules(".") == rules
+
+
+def _edit(repo, name, old, new):
+    path = repo.path / name
+    path.write_text(path.read_text("utf-8").replace(old, new), "utf-8")
+
+
+def test_one_changed_amount_is_one_decision_and_other_traffic_is_its_own(repo):
+    restore(repo, "cracked-mug.json", "cracked-mug.http.json")
+    repo.commit()
+    _edit(repo, "cracked-mug.http.json", '"cents": 1499', '"cents": 999')
+    _edit(repo, "cracked-mug.json", "refunded", "Refunded")
+    assert len(repo.json("diff")["decisions"]) == 2
+    _edit(repo, "cracked-mug.json", '"cents": 1499', '"cents": 999')
+    [decision] = repo.json("diff")["decisions"]
+    assert decision["files"] == ["cracked-mug.http.json", "cracked-mug.json"]
+    _edit(repo, "cracked-mug.http.json", '"status": 201', '"status": 503')
+    assert len(repo.json("diff")["decisions"]) == 2
+
+
+def test_a_contract_covers_every_file_of_its_scenario_in_the_audit(repo):
+    restore(repo, "cracked-mug.json", "cracked-mug.http.json", "cracked-mug.usage.json")
+    repo.write("cracked-mug.part2.json", conversation("cracked-mug.part2"))
+    repo.commit()
+    uncovered = [one["path"] for one in repo.json("audit")["without_contract"]]
+    assert uncovered == ["cracked-mug.json", "cracked-mug.part2.json"]
+    repo.write("mug.contract.yaml", contract(conversation="cracked-mug.json", input=QUESTION))
+    repo.commit()
+    assert repo.json("audit")["without_contract"] == []
