@@ -120,6 +120,10 @@ class Outline:
         return _Layout(self, budget, *_OPENINGS[0]).without_decisions()
 
     @cached_property
+    def overview(self) -> Sequence[Phrase]:
+        return overview(self.review, self.views.names.folder)
+
+    @cached_property
     def _opening(self) -> tuple[int, int]:
         """The fullest opening at which the review stays short. What it leaves out is folded."""
         for opening in _OPENINGS:
@@ -135,7 +139,7 @@ class _Layout:
 
     def __init__(self, outline: Outline, budget: Budget, room: int, open_rows: int):
         self._review, self._views, self._kinds = outline.review, outline.views, outline.kinds
-        self._lines = outline.lines_of
+        self._outline, self._lines = outline, outline.lines_of
         self._budget, self._room, self._open_rows = budget, room, open_rows
 
     def whole(self, urgent: Sequence[Block] = ()) -> list[Block]:
@@ -152,7 +156,7 @@ class _Layout:
     def _top(self) -> Iterator[Block]:
         yield from (Paragraph([warning]) for warning in warnings(self._review))
         if self._review.files:
-            yield Paragraph(overview(self._review, self._views.names.folder))
+            yield Paragraph(self._outline.overview)
             yield from self._shared()
 
     def _shared(self) -> list[Block]:
