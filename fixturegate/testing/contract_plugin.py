@@ -10,10 +10,13 @@ from typing import TYPE_CHECKING
 import pytest
 
 from .contract_scores import ScoreReporter
+from .plain_imports import import_plainly
 
 if TYPE_CHECKING:
     from ..contracts.scoring import Judge
     from .contract_cases import ContractCase
+
+import_plainly()
 
 UNCHECKED = pytest.StashKey[bool]()
 """Whether a test was given a contract, and has yet to score an answer with it."""

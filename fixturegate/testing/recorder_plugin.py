@@ -7,6 +7,9 @@ from typing import NoReturn
 import pytest
 
 from .. import testing
+from .plain_imports import import_plainly
+
+import_plainly()
 
 _RERECORDING = "fixturegate-rerecording"
 _SCENARIOS: pytest.StashKey[testing.Scenarios] = pytest.StashKey()
