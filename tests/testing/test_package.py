@@ -15,6 +15,8 @@ def test_every_public_name_can_be_imported_without_pytest():
 
 
 def test_pytest_rewrites_the_users_asserts_and_not_ours(repo):
+    # pytest does this itself for a wheel, but not for an editable installation like this one.
+    repo.write("conftest.py", "import pytest\npytest.register_assert_rewrite('fixturegate')\n")
     repo.write(
         "test_user.py",
         "from fixturegate.testing import replaying\n"
