@@ -1,5 +1,6 @@
 """Keys and tokens that have the format of a known issuer."""
 
+import re
 from collections.abc import Iterator
 from functools import cache
 
@@ -17,7 +18,8 @@ _PREFIXES = sorted(
 )
 _DISTINCT_PREFIX = 5
 """A prefix this long counts even when it is joined to the word before it."""
-_LONG_AND_PLAIN = tuple(f"[A-Za-z0-9]{{{count}" for count in range(10, 100))
+_LONG_AND_PLAIN = r"\[A-Za-z0-9\]\{\d\d[^|]*"
+"""A format that matches this one starts with ten or more letters and digits."""
 _TYPED_BY_HAND = "TEST|FAKE|MOCK|DUMMY|test|fake|mock|dummy|your|YOUR"
 
 
@@ -80,12 +82,10 @@ def _prefix_trigger() -> str:
     """
     groups: dict[tuple[str, str], list[str]] = {}
     for prefix, formats in sorted(_formats_by_prefix().items()):
-        is_plain = all(body.startswith(_LONG_AND_PLAIN) and "|" not in body for _, body in formats)
+        is_plain = all(re.fullmatch(_LONG_AND_PLAIN, body) for _, body in formats)
         before = "" if len(prefix) >= _DISTINCT_PREFIX else r"(?:\b|_)"
         after = "[A-Za-z0-9]{10}" if is_plain else r"[\w+/=.-]{3}"
-        groups.setdefault((before, after), []).append(
-            prefix.replace(".", r"\.").replace("$", r"\$")
-        )
+        groups.setdefault((before, after), []).append(re.escape(prefix))
     return "|".join(f"{a}(?:{'|'.join(prefixes)}){b}" for (a, b), prefixes in groups.items())
 
 
