@@ -177,7 +177,8 @@ def test_the_plugin_imports_nothing_else():
     )
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True)
     package = "fixturegate.testing"
-    assert done.stdout.split() == ["fixturegate", package, f"{package}.recorder_plugin"]
+    own = [f"{package}.plain_imports", f"{package}.recorder_plugin"]
+    assert done.stdout.split() == ["fixturegate", package, *own]
 
 
 def test_a_scenario_is_loaded_from_the_root_folder_wherever_pytest_runs(suite, repo, monkeypatch):
