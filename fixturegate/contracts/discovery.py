@@ -142,13 +142,7 @@ def contracts_linking_to(project: Project, paths: Collection[str]) -> list[Docum
     return [one for one in found if linked_path(one.path, one.value) in paths]
 
 
-def learn_linked_files(
-    project: ScannedProject, paths: Collection[str], links: Iterable[str] = ()
-) -> None:
-    """Teach the masker the contracts of these files, and the files at these links.
-
-    Either may label a value that the other holds bare.
-    """
-    targets = (project.document(link) for link in links if not link.startswith("../"))
-    for document in [*contracts_linking_to(project, paths), *filter(None, targets)]:
+def learn_linking_contracts(project: ScannedProject, path: str) -> None:
+    """Teach the masker a file's contracts, which may label a value that the file holds bare."""
+    for document in contracts_linking_to(project, [path]):
         project.masker.learn(document)

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 
-from ..contracts.discovery import learn_linked_files
 from ..core.parallel import Progress
 from ..diff.batch import compare_files
+from ..diff.file_diff import FileDiff
 from ..diff.recorder_bugs import noise_finding
 from ..git.trees import PathPair, Tree
 from ..project import Project
@@ -64,12 +64,20 @@ def review_changes(
     unasked = [group for group in groups if group.topic in free]
     altered = changed - {diff.path for diff in files if not diff.is_reviewed}
     links = sorted({link for diff in files for link in diff.links} & altered)
-    # Scoring has taught the masker the contracts that point at the files, but not the reverse.
-    shown = [diff for diff in files if diff.excerpt or diff.changes]
-    learn_linked_files(new, (), {link for diff in shown for link in diff.links})
+    _learn_link_targets(new, files)
     return masker.publish(
         Review(files, decisions, before.revision, noise_fails, unasked, links, orphans)
     )
+
+
+def _learn_link_targets(project: ScannedProject, files: Iterable[FileDiff]) -> None:
+    """Teach the masker the files that the shown contracts point at, which may label their values.
+
+    Scoring has taught it the reverse: the contracts that point at the shown files.
+    """
+    for link in {link for diff in files if diff.excerpt or diff.changes for link in diff.links}:
+        if not link.startswith("../") and (document := project.document(link)):
+            project.masker.learn(document)
 
 
 def _deselected(old: Project, new: Project, changed: set[str]) -> list[PathPair]:

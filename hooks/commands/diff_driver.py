@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fixturegate.contracts.discovery import learn_linked_files
+from fixturegate.contracts.discovery import learn_linking_contracts
 from fixturegate.core.errors import FixturegateError, UsageError
 from fixturegate.diff.batch import compare_files
 from fixturegate.diff.file_diff import FileDiff
@@ -90,7 +90,7 @@ def _settings() -> Settings | None:
 def _projects(old: _Version, new: _Version, settings: Settings) -> list[ScannedProject]:
     """Return a project for each side. Their masker knows the contracts of the file."""
     linking = ScannedProject(_Mentioning(posixpath.basename(new.path)), settings)
-    learn_linked_files(linking, [new.path])
+    learn_linking_contracts(linking, new.path)
     return [ScannedProject(_OneFile(version), settings, linking.masker) for version in (old, new)]
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import argparse
 
-from fixturegate.contracts.discovery import learn_linked_files
+from fixturegate.contracts.discovery import learn_linking_contracts
 from fixturegate.core.errors import FixturegateError
 from fixturegate.diff.file_diff import Transcript
 from fixturegate.diff.sides import Side
@@ -34,7 +34,7 @@ def run(options: argparse.Namespace) -> int:
         message = "its format is not one that we read, so there is no transcript"
         raise FixturegateError(f"{options.file}: {message}")
     workspace.masker.learn(side.document)
-    learn_linked_files(workspace, [side.document.path])
+    learn_linking_contracts(workspace, side.document.path)
     traffic = whole_exchanges(side.traffic)
     whole = Transcript(list(side.conversations), list(side.unread.values()), traffic=traffic)
     transcript = workspace.masker.publish(whole)
