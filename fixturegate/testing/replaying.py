@@ -6,6 +6,7 @@ import contextlib
 import os
 import threading
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from typing import get_args
 from urllib.parse import urlsplit
 
@@ -24,7 +25,7 @@ from ..syntax.json_text import dumps
 from . import interception, stubs, writers
 from .fixture import Fixture, StrPath, load_scenario
 from .interception import HttpRequest, HttpResponse, SentRequest
-from .key_order import in_order, key_orders
+from .key_order import KeyOrders, in_order, key_orders
 from .metering import note_replayed
 from .offline import host_names, offline
 from .other_requests import OtherRequests
@@ -67,7 +68,6 @@ class Replay:
         self._masker = Masker(playbacks[0].fixture.settings)
         self._others = OtherRequests(playbacks, allow_hosts, self._masker, self._fail)
         self._stood_in: set[str] = set()
-        self._key_orders = key_orders(turn for one in playbacks for turn in one.fixture.turns)
         self._stubs = contextlib.ExitStack()
         self._lock = threading.RLock()
 
@@ -112,6 +112,10 @@ class Replay:
             raise self._fail(f"the result of `{name}` is not what `{plain.__name__}` returns")
 
         self._stubs.enter_context(stubs.answering(plain, answer))
+
+    @cached_property
+    def _key_orders(self) -> KeyOrders:
+        return key_orders(turn for one in self._playbacks for turn in one.fixture.turns)
 
     def _output(self, playback: Playback, call: Call) -> Json:
         """Return a call's output for the code to have, or raise it if it is an error."""
